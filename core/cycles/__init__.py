@@ -1,0 +1,1 @@
+"""Scoring the cycles of a test: arrays in, results out."""

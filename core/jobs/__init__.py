@@ -1,0 +1,1 @@
+"""The queue, the scheduler, the workers, and the work that they do."""

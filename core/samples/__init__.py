@@ -1,0 +1,1 @@
+"""The immutable sample and array files."""

@@ -1,0 +1,1 @@
+"""One thin script a page: read the selection, call an action, draw."""
