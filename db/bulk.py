@@ -1,5 +1,6 @@
 """Moving many rows at once, as Arrow tables."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from duckdb_sqlalchemy.bulk import insert_from_arrow
@@ -8,6 +9,9 @@ from sqlalchemy.orm import Session
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# The way that avoids the copy cannot take SQLAlchemy's queries, and the copy is small.
+warnings.filterwarnings("ignore", "Arrow output on a DB-API result makes an extra copy")
 
 
 def insert_all(session: Session, table: Table, rows: "pa.Table") -> None:

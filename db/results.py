@@ -95,7 +95,7 @@ def evidence(session: Session, model_id: int, cycle_id: int) -> Row[Any] | None:
 
 def score_checksums(session: Session, dataset_id: int) -> dict[int, int]:
     query = select(scores.c.cycle_id, scores.c.checksum).where(scores.c.dataset_id == dataset_id)
-    return {cycle_id: checksum for cycle_id, checksum in session.execute(query)}
+    return {row.cycle_id: row.checksum for row in session.execute(query)}
 
 
 def replace_scores(

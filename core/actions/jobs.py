@@ -33,6 +33,7 @@ class JobReport:
     created_at: datetime
     seconds: float | None
     finished: bool
+    can_retry: bool
 
 
 def list_jobs(actor: Actor, most: int = 40) -> list[JobReport]:
@@ -103,4 +104,5 @@ def _report(job: Job) -> JobReport:
         if job.started_at
         else None,
         finished=job.state not in jobs.UNFINISHED,
+        can_retry=job.state in (State.FAILED, State.CANCELLED),
     )

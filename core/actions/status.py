@@ -35,10 +35,10 @@ class Status:
     judged_at: datetime | None
 
 
-def status(actor: Actor) -> list[Status]:
-    """Every test, worst first."""
+def status(actor: Actor, only: int | None = None) -> list[Status]:
+    """Every test, worst first, or `only` the one of that id."""
     with actor.site.database.read() as session:
-        visible = visible_datasets(session, actor)
+        visible = [own for own in visible_datasets(session, actor) if only in (None, own.id)]
         judgements, totals = results.judgements(session), datasets.totals(session)
         trends = results.severity_trends(session, TREND_POINTS)
         unfinished, finished = jobs.unfinished(session), jobs.last_finished(session)

@@ -38,6 +38,7 @@ class CycleTraces:
 class Comparison:
     channels: list[Channel]
     inputs: list[Channel]
+    duration_s: float | None
     cycle: CycleTraces
     reference: CycleTraces | None
     """The most typical cycle of the reference."""
@@ -94,6 +95,7 @@ def compare(
     return Comparison(
         channels,
         inputs,
+        cycle.duration_s,
         traces(cycle, channels + inputs, with_estimate=True),
         reference and traces(reference, channels, with_estimate=True),
         other and traces(other, channels),

@@ -53,6 +53,16 @@ def fit_forest(features: np.ndarray, targets: np.ndarray) -> Arrays:
     return forest | {"table": np.ascontiguousarray(means.T) / np.float32(TREES)}
 
 
+def single_leaf() -> Arrays:
+    """The smallest forest that can be walked."""
+    return {
+        "roots": np.zeros(1, dtype=np.int32),
+        "children": np.zeros((1, 2), dtype=np.int32),
+        "feature": np.full(1, -1, dtype=np.int32),
+        "threshold": np.zeros(1),
+    }
+
+
 def leaves(forest: Arrays, features: np.ndarray) -> np.ndarray:
     """The table column that each sample reaches in each tree."""
     return _descend(

@@ -33,3 +33,16 @@ def alarm(severity: np.ndarray) -> Alarm | None:
         first -= 1 if abnormal[first - 1] else 2
     red = abnormal[-1] and (first < last or severity[scored[-1]] >= GROSS_SEVERITY)
     return Alarm(Light.RED if red else Light.AMBER, int(scored[first]), int(scored[last]))
+
+
+def channel_alarm(severity: np.ndarray) -> Alarm | None:
+    """Red if one channel was past its own threshold in each of the last five scored cycles.
+
+    The cycle's scores are means over all channels, in which one failing bearing can vanish.
+    `severity` has cycles × channels.
+    """
+    scored = np.flatnonzero(~np.isnan(severity).all(axis=1))
+    longest = int(np.logical_and.accumulate(severity[scored[::-1]] >= 1).sum(axis=0).max())
+    if longest < RECENT_CYCLES:
+        return None
+    return Alarm(Light.RED, int(scored[-longest]), int(scored[-1]))

@@ -24,7 +24,8 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 CLOCK = r"\d{1,5}:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[AaPp][Mm])?"
-DATE = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4})"
+_MONTH = r"[A-Za-z]{3,9}"
+DATE = rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?, \d+)"
 MOMENT = re.compile(rf"{DATE}(?:(?:T|,? +){CLOCK} ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?|{CLOCK}")
 
 # A number that reads as well with a thousands mark as with a decimal mark.

@@ -19,8 +19,18 @@ from rigwatch.core.words import DateOrder
 
 _SECONDS_IN = {
     **dict.fromkeys(("", "s", "sec", "secs", "seconds"), 1.0),
-    **{"ms": 1e-3, "msec": 1e-3, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ns": 1e-9},
-    **{"min": 60.0, "minutes": 60.0, "h": 3600.0, "hours": 3600.0, "d": 86400.0, "days": 86400.0},
+    "ms": 1e-3,
+    "msec": 1e-3,
+    "us": 1e-6,
+    "µs": 1e-6,
+    "μs": 1e-6,
+    "ns": 1e-9,
+    "min": 60.0,
+    "minutes": 60.0,
+    "h": 3600.0,
+    "hours": 3600.0,
+    "d": 86400.0,
+    "days": 86400.0,
 }
 _TIME_NAME = re.compile(
     r"(?:(?:test|run|rel|relative|elapsed|cycle|unix|epoch|date) ?)?"

@@ -61,7 +61,7 @@ def parse_moments(
                     f"row {rows[0]} has the date {first!r}, which may have the day or the month "
                     "first; say which with --date-order"
                 )
-            day_first = order is DateOrder.DAY_FIRST
+            day_first = order == DateOrder.DAY_FIRST
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)
             options = {"dayfirst": day_first, "errors": "coerce", "utc": True}

@@ -97,18 +97,18 @@ class Intake:
         """The stored cycle that this one is, if any."""
         if cycle.label is not None:
             stored = next(iter(self._by_name[cycle.label]), None)
-            if stored is None or stored.file == cycle.file or on_clash is OnClash.REVISE:
+            if stored is None or stored.file == cycle.file or on_clash == OnClash.REVISE:
                 return stored
             if _is_same_file(stored, source):
                 return stored
             raise InputError(
-                f"cycle {cycle.label} already came from {stored.origin or stored.source} with other "
-                "values; number the cycles apart, or replace it with --on-clash revise"
+                f"cycle {cycle.label} already came from {stored.origin or stored.source} with "
+                "other values; number the cycles apart, or replace it with --on-clash revise"
             )
         same = self._by_content.get((cycle.file, cycle.started_at))
         if same and same.file == cycle.file:
             return same
-        if on_clash is OnClash.ADD:
+        if on_clash == OnClash.ADD:
             return None
         namesakes = [
             stored
@@ -185,7 +185,11 @@ class Intake:
                 row.number = int(row.label or "")
             return
         # Names in a cycle column say nothing of order; such cycles keep the order they came in.
-        ordered = sorted(self._cycles, key=lambda row: natural_order(row.source))
+        # Files of one name, as in day1/log.csv and day2/log.csv, are ordered by their folders.
+        by_path = any(len(rows) > 1 for rows in self._by_name.values())
+        ordered = sorted(
+            self._cycles, key=lambda row: natural_order((by_path and row.origin) or row.source)
+        )
         if all(row.started_at for row in ordered):
             ordered.sort(key=lambda row: row.started_at or now())
         for number, row in enumerate(ordered, start=1):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rigwatch.core.cycles.scoring import Scores
-from rigwatch.core.findings.light import RECENT_CYCLES, Alarm, alarm
+from rigwatch.core.findings.light import RECENT_CYCLES, Alarm, alarm, channel_alarm
 from rigwatch.core.jobs.measured import MeasuredCycles
 from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Light, counted, quantity
 from rigwatch.db import datasets, results
@@ -41,9 +41,9 @@ def verdict(session: Session, case: Case) -> Ruling:
     learning = case.reference + [case.reference[0] + 1] * (len(case.reference) == 1)
     if learning[-1] >= len(case.cycle_ids) - 1:
         return Ruling(Light.GREY, "Still learning: no cycle has followed the reference yet.")
-    severity = case.scores.severity
-    severity[: learning[-1] + 1] = np.nan
-    if raised := alarm(severity):
+    severity, by_channel = case.scores.severity, case.scores.channel_severity
+    severity[: learning[-1] + 1] = by_channel[: learning[-1] + 1] = np.nan
+    if raised := channel_alarm(by_channel) or alarm(severity):
         return _explain(session, case, case.scores, raised)
 
     latest, number = len(severity) - 1, case.numbers[-1]

@@ -136,5 +136,6 @@ class SampleFile:
             yield
         except (OSError, pa.ArrowInvalid) as error:
             raise StorageError(
-                f"The sample file {self._path} is missing or damaged; delete it and import its source again."
+                f"The sample file {self._path} is missing or damaged; "
+                "delete it and import its source again."
             ) from error

@@ -1,0 +1,14 @@
+"""Loading slow libraries and compiled kernels before the first click needs them."""
+
+import numpy as np
+
+from rigwatch.core.cycles import forest
+from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.ordering import worst_in_order
+
+
+def warm_up() -> None:
+    worst_in_order(np.eye(3), most=3)
+    time_s = np.arange(3.0)
+    Cycle.from_columns(Layout(("any",)), time_s, [time_s])
+    forest.leaves(forest.single_leaf(), np.zeros((1, 1), dtype=np.float32))

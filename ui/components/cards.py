@@ -1,0 +1,49 @@
+"""A card for each test, with its light."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from urllib.parse import urlencode
+
+from rigwatch.core.actions.status import Status
+from rigwatch.core.words import ago, quantity
+from rigwatch.ui import visit
+from rigwatch.ui.components import mount
+from rigwatch.ui.text import LIGHT_WORDS
+
+
+def evidence_link(test: Status) -> dict[str, str]:
+    return visit.link(test=test.id, cycle_id=test.cycle_id, channel_id=test.channel_id)
+
+
+def cards(tests: list[Status], on_open: Callable[[int], None]) -> None:
+    now = datetime.now(UTC)
+    data = [
+        {
+            "id": test.id,
+            "name": test.name,
+            "simulated": test.simulated,
+            "light": test.light,
+            "word": LIGHT_WORDS[test.light],
+            "reason": test.reason,
+            "href": f"cycles?{urlencode(evidence_link(test))}",
+            "facts": {
+                "Cycles": f"{test.cycles:,}",
+                "Hours run": _hours(test),
+                "Newest data": ago((now - test.newest_data).total_seconds())
+                if test.newest_data
+                else "–",
+            },
+            "done": test.hours / test.target_hours if test.hours and test.target_hours else None,
+            "activity": test.activity,
+            "trend": test.trend,
+        }
+        for test in tests
+    ]
+    mount("cards", "cards", {"tests": data}, open=on_open)
+
+
+def _hours(test: Status) -> str:
+    if test.hours is None:
+        return "–"
+    target = f" of {test.target_hours:,g}" if test.target_hours else ""
+    return quantity(test.hours, digits=2) + target

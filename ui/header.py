@@ -1,0 +1,74 @@
+"""The top of a page about one test: the choice of test, its light, and keeping both fresh."""
+
+import streamlit as st
+
+from rigwatch.core.actions.importing import build_demo
+from rigwatch.core.actions.status import Status, status
+from rigwatch.ui import visit
+from rigwatch.ui.text import say, say_light
+
+REFRESH_S = 3
+
+
+def no_tests() -> None:
+    say("There are no tests yet.", "answer")
+    with st.container(horizontal=True):
+        if st.button("Import your files", type="primary", icon=":material/upload_file:"):
+            st.switch_page("pages/data.py")
+        if st.button("Add three simulated rigs"):
+            build_demo(visit.actor())
+            st.rerun()
+
+
+def choose_test(tests: list[Status]) -> Status:
+    """The one in the URL, else the one last looked at, else the worst."""
+    by_id = {test.id: test for test in sorted(tests, key=lambda test: test.name.casefold())}
+    linked = visit.selected_one("test")
+    if linked is not None and linked not in by_id:
+        say("The test in this link no longer exists, so another one is shown.", "problem")
+    wanted = linked or st.session_state.get("last_test")
+    test = by_id.get(wanted or 0, tests[0])
+    st.session_state.last_test = st.session_state.test_choice = test.id
+    visit.select(test=test.id)
+
+    def switch() -> None:
+        others = dict.fromkeys(("cycle_id", "channel_id", "other_id", "window_s"))
+        visit.select(test=st.session_state.test_choice, **others)
+
+    st.selectbox(
+        "Test",
+        by_id,
+        format_func=lambda own: by_id[own].name + " (simulated)" * by_id[own].simulated,
+        key="test_choice",
+        on_change=switch,
+        label_visibility="collapsed",
+        width=260,
+    )
+    return test
+
+
+def test_header(with_light: bool = True) -> Status:
+    """Ends the page if there is no test, or the test has no cycles yet."""
+    tests = status(visit.actor())
+    if not tests:
+        no_tests()
+        st.stop()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        test = choose_test(tests)
+        if with_light or not test.cycles:
+            say_light(test.light, test.reason)
+        with st.container(width="content"):
+            _keep_fresh(test)
+    if not test.cycles:
+        st.stop()
+    return test
+
+
+@st.fragment(run_every=REFRESH_S)
+def _keep_fresh(shown: Status) -> None:
+    """Redraw the page when there are new results, and only then."""
+    now = next((own for own in status(visit.actor(), shown.id)), None)
+    if now is None or (now.judged_at, now.light) != (shown.judged_at, shown.light):
+        st.rerun()
+    if now.activity:
+        st.page_link("pages/jobs.py", label=now.activity, icon=":material/pending_actions:")
