@@ -19,6 +19,6 @@ def insert_all(session: Session, table: Table, rows: "pa.Table") -> None:
         insert_from_arrow(session.connection(), table, rows)
 
 
-def fetch_all(session: Session, query: Select[Any]) -> "pa.Table":
+def fetch_all(session: Session, query: Select[*tuple[Any, ...]]) -> "pa.Table":
     result: Any = session.connection().execute(query, execution_options={"duckdb_arrow": True})
     return result.arrow

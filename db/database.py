@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Engine, create_engine
+from sqlalchemy import URL, Engine, Row, create_engine
 from sqlalchemy.orm import Session
 
-__all__ = ["Database", "Session", "connect"]
+__all__ = ["AnyRow", "Database", "Session", "connect"]
+
+AnyRow = Row[*tuple[Any, ...]]
 
 _SETTINGS = {
     "memory_limit": "1GB",

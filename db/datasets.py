@@ -1,12 +1,13 @@
 """Queries on datasets, their channels and their cycles."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Row, delete, func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from rigwatch.db.bulk import fetch_all, insert_all
+from rigwatch.db.database import AnyRow
 from rigwatch.db.tables import Base, Channel, Cycle, Dataset, Job, summaries
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def timeline(session: Session, dataset_id: int) -> "pa.Table":
     )
 
 
-def totals(session: Session) -> dict[int, Row[Any]]:
+def totals(session: Session) -> dict[int, AnyRow]:
     """By dataset: its count of cycles, their duration, and the times of the newest."""
     query = select(
         Cycle.dataset_id,

@@ -1,12 +1,13 @@
 """Queries on models, measurements and scores."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Row, and_, delete, func, select, union
+from sqlalchemy import and_, delete, func, select, union
 from sqlalchemy.orm import Session
 
 from rigwatch.db.bulk import fetch_all, insert_all
+from rigwatch.db.database import AnyRow
 from rigwatch.db.tables import Cycle, Judgement, Model, measurements, scores
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def problems(session: Session, model_ids: Collection[int], cycle_id: int) -> lis
     return [(detector, reason) for detector, reason in session.execute(query)]
 
 
-def evidence(session: Session, model_id: int, cycle_id: int) -> Row[Any] | None:
+def evidence(session: Session, model_id: int, cycle_id: int) -> AnyRow | None:
     own = measurements.c
     query = (
         select(own.evidence_inline, own.evidence_file, own.problem)
@@ -121,7 +122,7 @@ def scored_cycles(session: Session, dataset_id: int) -> "pa.Table":
     return fetch_all(session, query)
 
 
-def score_of(session: Session, cycle_id: int) -> Row[Any] | None:
+def score_of(session: Session, cycle_id: int) -> AnyRow | None:
     return session.execute(select(scores).where(scores.c.cycle_id == cycle_id)).first()
 
 

@@ -1,14 +1,14 @@
 """Queries on tags."""
 
-from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session, aliased
 
+from rigwatch.db.database import AnyRow
 from rigwatch.db.tables import Channel, Cycle, Tag
 
 
-def given(session: Session, dataset_id: int) -> list[Row[Any]]:
+def given(session: Session, dataset_id: int) -> list[AnyRow]:
     """Every tag ever given, oldest first, with its cycle's number and any withdrawal."""
     withdrawal = aliased(Tag)
     query = (

@@ -158,7 +158,7 @@ def tag(
         given = site.call(
             "tag", test=name, verdict=verdict, cycle=cycle, channel=channel, comment=comment
         )
-    subject = filter(None, [given["channel"], cycle is not None and f"cycle {cycle}"])
+    subject = filter(None, [given["channel"], "" if cycle is None else f"cycle {cycle}"])
     print(f"Tagged {' in '.join(subject)} as {verdict}.")
 
 

@@ -51,7 +51,7 @@ SAVED_AS = {
     "header again": CLEAN.replace("\n1,", f"\n{HEADER}\n1,"),
     "other case and spacing": CLEAN.replace("T_oil", " t OIL "),
     "newest first": "\n".join([HEADER, *BODY.splitlines()[::-1]]),
-    "typographic minus": CLEAN.replace("-", "−"),
+    "typographic minus": CLEAN.replace("-", "−").encode("utf-8-sig"),
 }
 
 

@@ -53,8 +53,8 @@ def _summary(test_id: int, report: CycleReport) -> None:
     with st.container(gap="xsmall"):
         say(report.headline, "answer")
         facts = [
-            report.severity is not None and f"Severity {quantity(report.severity, digits=2)}",
-            report.started_at and f"started {report.started_at:%Y-%m-%d %H:%M}",
+            "" if report.severity is None else f"Severity {quantity(report.severity, digits=2)}",
+            f"started {report.started_at:%Y-%m-%d %H:%M}" if report.started_at else "",
             f"from {report.source}",
         ]
         say(" ".join([", ".join(filter(None, facts)) + ".", *report.notes]), "quiet")

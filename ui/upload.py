@@ -1,5 +1,7 @@
 """Importing files from the browser."""
 
+from typing import Any
+
 import streamlit as st
 
 from rigwatch.core.actions.importing import FILE_ENDINGS, Upload, import_uploads, preview_columns
@@ -45,7 +47,7 @@ def upload_form(tests: list[Status]) -> None:
         )
     with st.expander("If a file was refused as ambiguous"), st.container(horizontal=True):
         date_order = st.selectbox("Date order (`--date-order`)", DateOrder, index=None)
-        decimal = st.selectbox("Decimal mark (`--decimal`)", (".", ","), index=None)
+        decimal: Any = st.selectbox("Decimal mark (`--decimal`)", (".", ","), index=None)
         on_clash = st.selectbox("A cycle that is already there (`--on-clash`)", OnClash, index=None)
     if st.button("Import", type="primary"):
         with explained():

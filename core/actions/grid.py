@@ -21,10 +21,10 @@ class DetectorInfo:
     key: str
     title: str
     question: str
-    baseline: float | None
-    calibrated: float | None
-    threshold: float | None
     overridden: bool
+    baseline: float | None = None
+    calibrated: float | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -100,11 +100,8 @@ def cycle_scores(actor: Actor, test: Test) -> CycleScores:
                 key,
                 detector.title,
                 detector.question,
-                *(
-                    scales.get(key, {}).get(name)
-                    for name in ("baseline", "calibrated", "threshold")
-                ),
                 overridden=key in dataset.thresholds,
+                **scales.get(key, {}),
             )
             for key, detector in DETECTORS.items()
         ],

@@ -98,7 +98,7 @@ def _queue(actor: Actor, name: str, request: ImportRequest) -> int:
 
 def _expand(paths: Sequence[Path]) -> dict[Path, str]:
     """Each file, with a name that tells it from the others."""
-    files = {}
+    files: dict[Path, str] = {}
     for path in (Path(given).absolute() for given in paths):
         if path.is_dir():
             found = {file: file.relative_to(path) for file in path.rglob("*") if is_readable(file)}

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from rigwatch.core.actions.lookup import visible_datasets
 from rigwatch.core.actions.site import Actor
 from rigwatch.core.jobs.kinds import Kind
 from rigwatch.core.words import Light, counted
 from rigwatch.db import datasets, jobs, results
+from rigwatch.db.database import AnyRow
 from rigwatch.db.jobs import State
 from rigwatch.db.tables import Dataset, Job, Judgement
 
@@ -100,7 +100,7 @@ def _activity(active: list[Job], last_import: Job | None) -> str | None:
     return None
 
 
-def _newest(total: Any) -> datetime:
+def _newest(total: AnyRow) -> datetime:
     """When the newest data arrived or, if it was old by then, when it was recorded.
 
     Files seldom state their time zone, so a difference of under a day says nothing.

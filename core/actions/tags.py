@@ -95,12 +95,16 @@ def list_tags(actor: Actor, test: Test) -> list[GivenTag]:
 def tags_of(session: Session, dataset_id: int) -> list[GivenTag]:
     return [
         GivenTag(
-            **row._asdict()
-            | {
-                "time": row.time.replace(tzinfo=UTC),
-                "verdict": Verdict(row.verdict),
-                "withdrawn": row.withdrawn and row.withdrawn.replace(tzinfo=UTC),
-            }
+            id=row.id,
+            time=row.time.replace(tzinfo=UTC),
+            user=row.user,
+            cycle_id=row.cycle_id,
+            cycle=row.cycle,
+            channel_id=row.channel_id,
+            channel=row.channel,
+            verdict=Verdict(row.verdict),
+            comment=row.comment,
+            withdrawn=row.withdrawn and row.withdrawn.replace(tzinfo=UTC),
         )
         for row in tags.given(session, dataset_id)
     ]

@@ -97,8 +97,8 @@ def compare(
         inputs,
         cycle.duration_s,
         traces(cycle, channels + inputs, with_estimate=True),
-        reference and traces(reference, channels, with_estimate=True),
-        other and traces(other, channels),
+        traces(reference, channels, with_estimate=True) if reference else None,
+        traces(other, channels) if other else None,
     )
 
 

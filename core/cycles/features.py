@@ -13,7 +13,7 @@ LONGEST_WINDOW_SHARE = 1 / 6
 
 def windows_for(duration_s: float) -> np.ndarray:
     """Positions in `WINDOWS_S`."""
-    longest = max(3, np.searchsorted(WINDOWS_S, duration_s * LONGEST_WINDOW_SHARE) - 1)
+    longest = max(3, int(np.searchsorted(WINDOWS_S, duration_s * LONGEST_WINDOW_SHARE)) - 1)
     return np.union1d([PAPER_WINDOW], np.arange(longest - 3, longest + 1))
 
 

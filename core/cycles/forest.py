@@ -46,7 +46,7 @@ def fit_forest(features: np.ndarray, targets: np.ndarray) -> Arrays:
         "roots": roots,
         "children": children,
         # A leaf's entry is -1 - (its column in the table).
-        "feature": np.where(is_leaf, -np.cumsum(is_leaf), feature).astype(np.int32),
+        "feature": np.where(is_leaf, -np.cumsum(is_leaf.astype(int)), feature).astype(np.int32),
         "threshold": np.concatenate([tree.threshold for tree in trees]),
     }
     means = _leaf_means(leaves(forest, features), targets, forest["feature"], children, roots)

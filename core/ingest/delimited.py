@@ -27,6 +27,8 @@ from rigwatch.core.words import counted
 BLOCK_CHARACTERS = 16_000_000
 # Left to choose among all encodings, the detector misreads most Windows-1252 files.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Tables full of symbols look like a mess to it in every encoding; the least messy will do.
+_ANY_MESS = 100.0
 _DETECTION_BYTES = 1 << 18
 _FOOTER_LINES = 20
 # float64 holds every whole number of up to 15 digits.
@@ -53,7 +55,9 @@ def _texts(path: Path) -> Iterator[tuple[str, bool]]:
             # Ending on an even count of bytes after a line break cuts no character in two.
             start += raw.readline(_DETECTION_BYTES)
             start += raw.read(len(start) % 2)
-            match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS).best()
+            match = charset_normalizer.from_bytes(
+                start, cp_isolation=_ENCODINGS, threshold=_ANY_MESS
+            ).best()
             if match is None:
                 raise UnicodeError
             raw.seek(0)
@@ -74,7 +78,8 @@ def _texts(path: Path) -> Iterator[tuple[str, bool]]:
 def _whole_rows(stream: io.TextIOWrapper) -> str:
     text = stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS)
     # An odd count of quotation marks means that the block ends inside a quoted cell.
-    rest, open_quote = [], '"' in text and text.count('"') % 2 == 1
+    open_quote = '"' in text and text.count('"') % 2 == 1
+    rest: list[str] = []
     while open_quote and len(rest) < 1000 and (line := stream.readline(BLOCK_CHARACTERS)):
         rest.append(line)
         open_quote ^= line.count('"') % 2 == 1

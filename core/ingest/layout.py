@@ -133,7 +133,8 @@ def _first_data_row(rows: list[Row], holds_values: list[bool]) -> int:
 
     def is_flawed(cells: list[str]) -> bool:
         values, words = values_and_words(cells)
-        return values >= max(1, words) or all(cell in MISSING for cell in cells)
+        only_missing = all(cell in MISSING for cell in cells) and not any(map(is_unit, cells))
+        return values >= max(1, words) or only_missing
 
     start = next((at for at, (_, cells) in enumerate(rows) if is_clean(cells)), len(rows) - 1)
     # A first row with a bad cell must be refused, not taken for the header. The file's very

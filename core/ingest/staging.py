@@ -206,4 +206,4 @@ def _summary(values: np.ndarray) -> tuple[float, float, float, float]:
             return np.nan, np.nan, np.nan, 0
         low, high = values.min(), values.max()
     rising = values[0] == low and values[-1] == high and (values[1:] >= values[:-1]).all()
-    return values.mean(), low, high, rising
+    return values.mean(), low, high, float(rising)

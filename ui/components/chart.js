@@ -1,7 +1,9 @@
 const CONFIG = { displayModeBar: false, responsive: true, doubleClick: "autosize", showTips: false, typesetMath: false };
 
 function loadPlotly(src) {
-  window.rigwatchPlotly ??= new Promise((resolve, onerror) => {
+  window.rigwatchPlotly ??= new Promise((resolve) => {
+    // If the site is restarting, the next update tries again.
+    const onerror = () => resolve((window.rigwatchPlotly = null));
     document.head.append(element("script", { src, onload: () => resolve(window.Plotly), onerror }));
   });
   return window.rigwatchPlotly;
@@ -25,7 +27,7 @@ class Chart {
     this.plot.setAttribute("aria-label", data.description);
     // Plotly holds the page for a while, so whatever else has changed is painted first.
     const [Plotly] = await Promise.all([loadPlotly(data.script), afterPaint()]);
-    if (this.latest !== data) return;
+    if (!Plotly || this.latest !== data) return;
     const isFirst = !this.plot.on;
     await Plotly.react(this.plot, data.figure.data, { ...data.figure.layout, template: this.template() }, CONFIG);
     this.plot.dataset.drawn = data.description;
