@@ -29,6 +29,7 @@ def main() -> None:
     text.add_styles()
     pages = [
         st.Page("pages/overview.py", title="Home", icon=":material/traffic:", default=True),
+        st.Page("pages/findings.py", title="Findings", icon=":material/inbox:"),
         st.Page("pages/cycles.py", title="Cycles", icon=":material/apps:"),
         st.Page("pages/trends.py", title="Trends", icon=":material/show_chart:"),
         st.Page("pages/data.py", title="Data", icon=":material/upload_file:"),

@@ -19,9 +19,10 @@ from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
 from rigwatch.core.cycles.detectors import DETECTORS
 from rigwatch.core.cycles.features import PAPER_WINDOW, input_features, windows_for
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.jobs.analysis_tasks import (
     Bench,
     CycleFile,
@@ -133,7 +134,7 @@ def main(seed: int) -> None:
         whole_s = score_whole(Path(folder), rig, layout)
 
     contest, regression = Contest(reference, unseen), DETECTORS["regression"]
-    fit_s, model = cpu_seconds(lambda: regression.fit([regression.digest(reference, 1)]))
+    fit_s, model = cpu_seconds(lambda: regression.fit([regression.digest(reference, 1)], layout))
     score_s, measured = cpu_seconds(lambda: regression.measure(model, unseen))
     error = float((measured.details["error"] / contest.span)[SOME].mean())
     make = partial(RandomForestRegressor, TIMED_TREES, random_state=0)

@@ -54,7 +54,7 @@ def steps(folder: Path, size: str) -> Iterator[tuple[str, float, float]]:
         "analyse again": ("analyse", size),
         "status": ("status",),
         "export scores": ("export", size, "scores"),
-        "--help": ("--help",),
+        "--help": ("status", "--help"),
     }.items():
         yield step, *run_command(home, *arguments)
 

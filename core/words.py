@@ -23,6 +23,27 @@ class Verdict(StrEnum):
     DEFECT_SENSOR = "defect-sensor"
 
 
+class Step(StrEnum):
+    """What people do about a finding or a sensor, besides tagging it."""
+
+    ACKNOWLEDGE = "acknowledge"
+    ASSIGN = "assign"
+    COMMENT = "comment"
+    RESOLVE = "resolve"
+    REPAIR = "repair"
+
+
+class Kind(StrEnum):
+    """What a finding is about."""
+
+    MACHINE = "machine"
+    SENSOR = "sensor"
+    CONDITIONS = "conditions"
+
+
+KINDS = list(Kind)
+
+
 class Light(StrEnum):
     """In order of urgency."""
 
@@ -48,6 +69,7 @@ class Export(StrEnum):
     SAMPLES = "samples"
     SCORES = "scores"
     CHANNELS = "channels"
+    FINDINGS = "findings"
     TAGS = "tags"
 
 

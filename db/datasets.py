@@ -1,9 +1,10 @@
 """Queries on datasets, their channels and their cycles."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ARRAY, DateTime, delete, func, select
 from sqlalchemy.orm import Session
 
 from rigwatch.db.bulk import fetch_all, insert_all
@@ -29,6 +30,11 @@ def remove(session: Session, dataset_id: int) -> None:
 def channels(session: Session, dataset_id: int) -> list[Channel]:
     query = select(Channel).where(Channel.dataset_id == dataset_id).order_by(Channel.id)
     return list(session.scalars(query))
+
+
+def channel_names(session: Session, dataset_ids: Collection[int]) -> dict[int, str]:
+    query = select(Channel.id, Channel.name).where(Channel.dataset_id.in_(dataset_ids))
+    return {row.id: row.name for row in session.execute(query)}
 
 
 def channels_with_role(session: Session, dataset_id: int, role: str) -> list[Channel]:
@@ -66,6 +72,21 @@ def totals(session: Session) -> dict[int, AnyRow]:
         func.max(Cycle.imported_at).label("imported_at"),
     ).group_by(Cycle.dataset_id)
     return {row.dataset_id: row for row in session.execute(query)}
+
+
+def arrivals(session: Session, most: int) -> dict[int, list[datetime]]:
+    """By dataset, the times of its latest imports that brought anything."""
+    times = select(Cycle.dataset_id, Cycle.imported_at).distinct().subquery()
+    query = select(times.c.dataset_id, func.max(times.c.imported_at, most, type_=ARRAY(DateTime)))
+    return {row[0]: row[1] for row in session.execute(query.group_by(times.c.dataset_id))}
+
+
+def numbers(session: Session, dataset_ids: Collection[int]) -> dict[int, int]:
+    """Cycles' numbers by their ids."""
+    table = fetch_all(
+        session, select(Cycle.id, Cycle.number).where(Cycle.dataset_id.in_(dataset_ids))
+    )
+    return dict(zip(table["id"].to_pylist(), table["number"].to_pylist(), strict=True))
 
 
 def replace_summaries(session: Session, revised: Collection[int], rows: "pa.Table") -> None:

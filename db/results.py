@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from sqlalchemy import and_, delete, func, select, union
+from sqlalchemy import LargeBinary, and_, delete, func, select, union
 from sqlalchemy.orm import Session
 
 from rigwatch.db.bulk import fetch_all, insert_all
@@ -124,6 +124,17 @@ def scored_cycles(session: Session, dataset_id: int) -> "pa.Table":
 
 def score_of(session: Session, cycle_id: int) -> AnyRow | None:
     return session.execute(select(scores).where(scores.c.cycle_id == cycle_id)).first()
+
+
+def stored_values(session: Session, dataset_id: int, position: int) -> "pa.Table":
+    """Of each cycle's `channels`, the four bytes of the float32 at this position."""
+    value = func.array_slice(
+        scores.c.channels, 4 * position + 1, 4 * position + 4, type_=LargeBinary
+    )
+    return fetch_all(
+        session,
+        select(scores.c.cycle_id, value.label("value")).where(scores.c.dataset_id == dataset_id),
+    )
 
 
 def most_typical(session: Session, cycle_ids: Collection[int]) -> int | None:

@@ -33,6 +33,7 @@ class Base(DeclarativeBase):
         dict[str, Any]: JSON,
         list[int]: JSON,
         list[str]: JSON,
+        list[dict[str, int]]: JSON,
     }
 
 
@@ -49,6 +50,7 @@ class Dataset(Base):
     simulated: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
     target_hours: Mapped[float | None]
+    closed_at: Mapped[datetime | None]
     read_options: Mapped[dict[str, Any]] = mapped_column(default=dict)
     reference: Mapped[list[int]] = mapped_column(default=list)
     """Cycle ids; empty until there are enough cycles for the default."""
@@ -71,6 +73,12 @@ class Channel(Base):
     role_chosen: Mapped[bool] = mapped_column(default=False)
     """A person set the role, so no suggestion may change it."""
     is_text: Mapped[bool]
+    low_limit: Mapped[float | None]
+    high_limit: Mapped[float | None]
+
+    @property
+    def has_limit(self) -> bool:
+        return self.low_limit is not None or self.high_limit is not None
 
 
 class Cycle(Base):
@@ -153,7 +161,8 @@ measurements = Table(
     Column("problem", String),
 )
 
-# `detectors` follows the judgement's order; `channels` is float32, detectors × channels.
+# `detectors` follows the judgement's order; `channels` is float32 with a column a channel, and a
+# row for each detector, one for the severity and one for the shared shift.
 scores = Table(
     "scores",
     Base.metadata,
@@ -169,7 +178,7 @@ scores = Table(
 
 
 class Judgement(Base):
-    """The set of results on show. It is replaced only when the next set is whole."""
+    """The set of results on show. A detector's are replaced only when its next are whole."""
 
     __tablename__ = "judgements"
 
@@ -184,25 +193,60 @@ class Judgement(Base):
     """Model ids by detector."""
     scales: Mapped[dict[str, Any]]
     """Baseline, calibrated threshold and threshold in force, by detector."""
+    duration_s: Mapped[float | None]
+    """Of a typical reference cycle."""
+    is_whole: Mapped[bool]
+    """False while the detectors that must read samples are still catching up."""
     light: Mapped[str]
     reason: Mapped[str]
     cycle_id: Mapped[int | None]
     channel_id: Mapped[int | None]
+    finding_id: Mapped[int | None]
+    left_out: Mapped[list[int]]
+    """The channels tagged as defect and not yet repaired."""
 
 
-class Tag(Base):
-    """Only ever appended to. A row with `withdraws` takes that earlier tag back."""
+class Finding(Base):
+    __tablename__ = "findings"
 
-    __tablename__ = "tags"
+    id: Mapped[int] = _id("findings")
+    dataset_id: Mapped[int]
+    kind: Mapped[str]
+    members: Mapped[list[dict[str, int]]]
+    """The leading channel first: its id, and the ids of its first, raised and last cycles."""
+    cycle_id: Mapped[int]
+    """The cycle that the words describe."""
+    severity: Mapped[float]
+    is_open: Mapped[bool]
+    is_gross: Mapped[bool]
+    words: Mapped[str]
+    signature: Mapped[dict[str, Any]]
+    muted_by: Mapped[int | None]
+    """The irrelevant tag that covers it."""
+    withdrawn: Mapped[bool]
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
-    id: Mapped[int] = _id("tags")
+    @property
+    def is_live(self) -> bool:
+        return self.is_open and self.muted_by is None
+
+
+class Entry(Base):
+    """A tag or another step, only ever appended. One with `withdraws` takes an earlier one back."""
+
+    __tablename__ = "logbook"
+
+    id: Mapped[int] = _id("logbook")
     dataset_id: Mapped[int]
     time: Mapped[datetime] = mapped_column(default=now)
     user: Mapped[str]
+    act: Mapped[str]
+    finding_id: Mapped[int | None]
     cycle_id: Mapped[int | None]
     channel_id: Mapped[int | None]
-    verdict: Mapped[str]
-    comment: Mapped[str]
+    comment: Mapped[str] = mapped_column(default="")
+    span: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """What a tag acts on, fixed when it is given: channel ids, and a first and last cycle id."""
     withdraws: Mapped[int | None]
 
 

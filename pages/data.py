@@ -2,11 +2,17 @@
 
 import streamlit as st
 
+from rigwatch.core.actions.logbook import list_tags
 from rigwatch.core.actions.status import status
-from rigwatch.core.actions.tags import list_tags
 from rigwatch.core.words import Export
 from rigwatch.ui import visit
-from rigwatch.ui.dataset_settings import delete_dialog, download, roles_form, target_field
+from rigwatch.ui.dataset_settings import (
+    close_button,
+    delete_dialog,
+    download,
+    roles_form,
+    target_field,
+)
 from rigwatch.ui.header import choose_test
 from rigwatch.ui.text import say
 from rigwatch.ui.upload import last_import, upload_form
@@ -29,10 +35,13 @@ if tests:
         target_field(test)
         with st.container(horizontal=True):
             download(test.id, Export.SCORES)
+            download(test.id, Export.FINDINGS)
             download(test.id, Export.TAGS)
+        with st.container(horizontal=True):
+            close_button(test)
             if st.button("Delete test…", icon=":material/delete:"):
                 delete_dialog(test)
-        standing = [own for own in list_tags(visit.actor(), test.id) if own.withdrawn is None]
+        standing = list_tags(visit.actor(), test.id)
         say(
             "Tags" if standing else "No tags yet; give them on the Cycles page.",
             "heading" if standing else "quiet",
@@ -43,7 +52,7 @@ if tests:
                     {
                         "Cycle": own.cycle,
                         "Channel": own.channel,
-                        "Tag": own.verdict,
+                        "Tag": own.act,
                         "Comment": own.comment,
                         "By": own.user,
                     }

@@ -11,19 +11,21 @@ from rigwatch.ui.text import say
 
 
 def summary(tests: list[Status]) -> str:
-    lights = [test.light for test in tests]
+    lights = [test.light for test in tests if not test.is_closed]
+    if not lights:
+        return "Every test is closed."
     if set(lights) == {Light.GREEN}:
         return "Every test is running like its reference."
     meanings = {
         Light.RED: "abnormal",
         Light.AMBER: "to watch",
-        Light.GREY: "not known yet",
+        Light.GREY: "not known",
         Light.GREEN: "like the reference",
     }
     parts = [
         f"{lights.count(light)} {words}" for light, words in meanings.items() if light in lights
     ]
-    return f"{counted(len(tests), 'test')}: {', '.join(parts)}."
+    return f"{counted(len(lights), 'running test')}: {', '.join(parts)}."
 
 
 @st.fragment(run_every=REFRESH_S)

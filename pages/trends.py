@@ -3,8 +3,8 @@
 import numpy as np
 import streamlit as st
 
+from rigwatch.core.actions.logbook import list_tags
 from rigwatch.core.actions.settings import list_channels
-from rigwatch.core.actions.tags import list_tags
 from rigwatch.core.actions.trends import MAX_TREND_CHANNELS, Trend, trends
 from rigwatch.core.words import Role, quantity
 from rigwatch.ui import visit

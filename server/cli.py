@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from rigwatch.core.errors import InputError, RigwatchError
-from rigwatch.core.words import DateOrder, Export, Format, OnClash, Role, Verdict
+from rigwatch.core.words import DateOrder, Export, Format, OnClash, Role, Step, Verdict
 
 if TYPE_CHECKING:
     from rigwatch.server.connection import Connection
@@ -148,18 +148,109 @@ def status(
 def tag(
     name: Name,
     verdict: Annotated[Verdict, Argument()],
+    finding: Annotated[int | None, Option(help="The finding's id.")] = None,
     cycle: CycleNumber = None,
     channel: Annotated[str | None, Option(help="The channel's name.")] = None,
     comment: Annotated[str, Option()] = "",
     home: HomeFolder = None,
 ) -> None:
-    """Tag a cycle, a channel, or a channel in a cycle."""
+    """Tag a finding, a cycle or a channel."""
     with _connect(home) as site:
-        given = site.call(
-            "tag", test=name, verdict=verdict, cycle=cycle, channel=channel, comment=comment
+        entry = site.call(
+            "tag",
+            test=name,
+            verdict=verdict,
+            finding=finding,
+            cycle=cycle,
+            channel=channel,
+            comment=comment,
         )
-    subject = filter(None, [given["channel"], "" if cycle is None else f"cycle {cycle}"])
-    print(f"Tagged {' in '.join(subject)} as {verdict}.")
+    places = [
+        entry["channel"],
+        *(f"{own} {entry[own]}" for own in ("cycle", "finding") if entry[own] is not None),
+    ]
+    print(f"Tagged {', '.join(filter(None, places))} as {verdict}; entry {entry['id']}.")
+
+
+@app.command()
+def finding(
+    name: Name,
+    ids: Annotated[list[int], Argument(metavar="ID...")],
+    acknowledge: Annotated[bool, Option("--acknowledge", help="It has been seen.")] = False,
+    owner: Annotated[str | None, Option(help="Who has it; empty for nobody.")] = None,
+    comment: Annotated[str | None, Option()] = None,
+    resolve: Annotated[bool, Option("--resolve", help="Stop holding the light.")] = False,
+    home: HomeFolder = None,
+) -> None:
+    """Acknowledge, assign, comment on or resolve findings."""
+    steps = {
+        Step.ACKNOWLEDGE: "" if acknowledge else None,
+        Step.ASSIGN: owner,
+        Step.COMMENT: comment,
+        Step.RESOLVE: "" if resolve else None,
+    }
+    if set(steps.values()) == {None}:
+        raise InputError("Give --acknowledge, --owner, --comment or --resolve.")
+    with _connect(home) as site:
+        for step, words in steps.items():
+            if words is not None:
+                for entry in site.call(
+                    "handle_findings", test=name, ids=ids, act=step, comment=words
+                ):
+                    print(f"Finding {entry['finding']}: {step}; entry {entry['id']}.")
+
+
+@app.command()
+def repair(
+    name: Name,
+    channel: str,
+    cycle: Annotated[
+        int | None, Option(help="The first good cycle. Default: the next to arrive.")
+    ] = None,
+    comment: Annotated[str, Option()] = "",
+    home: HomeFolder = None,
+) -> None:
+    """Trust a channel again that was tagged as a defect sensor."""
+    with _connect(home) as site:
+        entry = site.call("repair", test=name, channel=channel, cycle=cycle, comment=comment)
+    print(f"{entry['channel']} counts again after cycle {entry['cycle']}; entry {entry['id']}.")
+
+
+@app.command()
+def undo(
+    name: Name, entries: Annotated[list[int], Argument(metavar="ENTRY...")], home: HomeFolder = None
+) -> None:
+    """Take back tags or other steps, by the entry numbers that they printed."""
+    with _connect(home) as site:
+        site.call("undo", test=name, entry_ids=entries)
+    print("Undone.")
+
+
+@app.command()
+def limits(
+    name: Name,
+    channel: str,
+    low: Annotated[float | None, Option(help="Default: none.")] = None,
+    high: Annotated[float | None, Option(help="Default: none.")] = None,
+    home: HomeFolder = None,
+) -> None:
+    """Replace a channel's hard limits. A reading past one turns the light red at once."""
+    with _connect(home) as site:
+        site.call("set_limits", test=name, limits={channel: (low, high)})
+    given = [
+        f"{side} {limit:g}" for side, limit in (("low", low), ("high", high)) if limit is not None
+    ]
+    print(f"Limits of {channel}: {', '.join(given) or 'none'}.")
+
+
+@app.command()
+def close(
+    name: Name, reopen: Annotated[bool, Option("--reopen")] = False, home: HomeFolder = None
+) -> None:
+    """Close a finished test, so that its data is no longer waited for."""
+    with _connect(home) as site:
+        site.call("close_test", test=name, closed=not reopen)
+    print(f"{name} is {'open' if reopen else 'closed'}.")
 
 
 @app.command()
@@ -173,7 +264,7 @@ def export(
     output: Annotated[Path | None, Option(help="Default: standard output.")] = None,
     home: HomeFolder = None,
 ) -> None:
-    """Export a test's samples, scores, ranked channels or tags."""
+    """Export a test's samples, scores, ranked channels, findings or tags."""
     from rigwatch.server.console import write_bytes
 
     ending = output.suffix.lower()[1:] if output else ""

@@ -50,7 +50,11 @@ def print_status(tests: list[dict[str, Any]]) -> None:
         [
             Text(test["name"] + " (simulated)" * test["simulated"]),
             Text(test["light"], _LIGHT_STYLES[test["light"]]),
-            Text(test["reason"]),
+            Text(
+                " ".join(
+                    [test["reason"], *(f"{own} is left out." for own in test["left_out"].values())]
+                )
+            ),
             Text(f"{test['cycles']:,}"),
             Text(quantity(test["hours"]) if test["hours"] else ""),
             Text(_age(test["newest_data"])),

@@ -1,5 +1,7 @@
 """Slow and plainly right versions of the fast code."""
 
+import itertools
+
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
@@ -53,3 +55,37 @@ def paper_errors(reference, unseen, inputs):
                 values
             )
     return errors
+
+
+def whole_cycle(values):
+    """What `profile.OF_CYCLE` lists, for readings without gaps."""
+    levels, changes = np.unique(values), np.diff(values)
+    runs = [len(list(run)) for same, run in itertools.groupby(changes == 0) if same]
+    spikes = [min(abs(up), abs(down)) for up, down in itertools.pairwise(changes) if up * down < 0]
+    return {
+        "low": levels[0],
+        "high": levels[-1],
+        "low_share": np.mean(values == levels[0]),
+        "high_share": np.mean(values == levels[-1]),
+        "low_gap": levels[1] - levels[0],
+        "high_gap": levels[-1] - levels[-2],
+        "flat_share": max(runs, default=0) / len(changes),
+        "spike": max(spikes, default=0),
+        "jump": min(max(changes.max(), 0), max(-changes.min(), 0)),
+        "whiteness": np.mean(changes**2) / 2 / values.var(),
+    }
+
+
+def alarm_states(severity):
+    """An alarm with on-delay and deadband, cycle by cycle: when it rose, and whether it is on."""
+    raised, is_on, quiet, recent = [], False, 0, []
+    for row, value in enumerate(severity):
+        if np.isnan(value):
+            continue
+        recent = [*recent[-2:], value >= 1]
+        quiet = quiet + 1 if value < 0.6 else 0
+        if not is_on and value >= 1 and (value >= 3 or sum(recent) >= 2):
+            raised.append(row)
+            is_on = True
+        is_on = is_on and quiet < 4
+    return raised, is_on

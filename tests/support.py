@@ -16,7 +16,8 @@ from rigwatch.core.actions.importing import import_files
 from rigwatch.core.actions.jobs import get_job
 from rigwatch.core.actions.settings import analyse
 from rigwatch.core.actions.status import status
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.ingest.reader import ReadOptions
 from rigwatch.core.simulation import Rig
 from rigwatch.core.words import OnClash
@@ -33,7 +34,12 @@ def small_rig(*faults, channels=16, seed=0):
 
 
 def as_cycle(simulated, layout=None):
-    layout = layout or Layout(tuple(simulated.channels), ("Speed", "Torque"))
+    layout = layout or Layout(
+        tuple(simulated.channels),
+        ("Speed", "Torque"),
+        ("T_ambient",),
+        tuple(simulated.units.values()),
+    )
     return Cycle.from_mapping(layout, simulated.time_s, simulated.channels)
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from rigwatch.core.actions.cycle import cycle_report
 from rigwatch.core.actions.grid import GridView, cycle_scores, glyphs
 from rigwatch.core.actions.jobs import list_jobs
+from rigwatch.core.actions.logbook import undo
 from rigwatch.core.actions.settings import (
     analyse,
     delete_test,
@@ -13,7 +14,7 @@ from rigwatch.core.actions.settings import (
     set_roles,
     set_thresholds,
 )
-from rigwatch.core.actions.tags import tag, withdraw_tag
+from rigwatch.core.actions.tags import tag
 from rigwatch.core.actions.traces import compare
 from rigwatch.core.actions.trends import trends
 from rigwatch.core.errors import InputError
@@ -56,19 +57,17 @@ def test_a_rise_is_named_in_real_units(actor, name, tmp_path):
     imported(actor, name, *write_cycles(tmp_path, rig, range(1, 19)))
     test = analysed(actor, name)
     assert test.light == "red"
-    assert "since cycle 13" in test.reason
+    assert "Since cycle 13" in test.reason
     assert "T_bearing_3" in test.reason
     worst = exported(actor, name, "channels", 18)[0]
     assert (worst["rank"], worst["channel"], worst["unit"]) == (1, "T_bearing_3", "°C")
     assert worst["error"] == pytest.approx(15, abs=1.5)
 
 
-def test_a_dead_sensor_is_called_that(actor, name, tmp_path):
+def test_a_dead_sensor_alone_is_amber(actor, name, tmp_path):
     imported(actor, name, *write_cycles(tmp_path, small_rig(DeadSensor("P_oil", 13)), range(1, 15)))
     test = analysed(actor, name)
-    assert test.light != "green"
-    assert "P_oil" in test.reason
-    assert "sensor" in test.reason
+    assert (test.light, test.reason) == ("amber", "Since cycle 13, P_oil is stuck at 0 bar.")
 
 
 def test_new_cycles_are_measured_unasked_and_old_ones_not_again(actor, name, tmp_path):
@@ -219,7 +218,7 @@ def test_tags_outlive_a_new_reference_and_a_withdrawn_one_stays_in_the_history(
 ):
     healthy_test(actor, name, tmp_path)
     kept = tag(actor, name, "relevant", cycle=12, channel="p_oil", comment="low")
-    withdraw_tag(actor, name, tag(actor, name, "irrelevant", cycle=12).id)
+    undo(actor, name, [tag(actor, name, "irrelevant", cycle=12).id])
     analysed(actor, name, "1-5")
     assert cycle_report(actor, name, kept.cycle_id).tags == [kept]
     history = [
@@ -240,7 +239,7 @@ def test_no_row_points_at_nothing_and_deleting_leaves_nothing(actor, name, tmp_p
     tables = Base.metadata.tables
     with actor.site.database.read() as session:
         for table in set(tables.values()) - {tables["jobs"]}:
-            for parent in ("dataset", "cycle", "channel", "model"):
+            for parent in ("dataset", "cycle", "channel", "model", "finding"):
                 if (column := table.c.get(f"{parent}_id")) is not None:
                     orphans = select(column).where(column.not_in(select(tables[f"{parent}s"].c.id)))
                     assert session.scalars(orphans).all() == [], table.name

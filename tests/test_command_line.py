@@ -24,6 +24,14 @@ def first_use(home, folder):
         ("export", "rig 7", "samples", "--cycle", 2),
         ("tag", "rig 7", "relevant", "--cycle", 16, "--channel", "T_bearing_3", "--comment", "hot"),
         ("roles", "rig 7"),
+        ("finding", "rig 7", 1, "--owner", "night shift", "--acknowledge"),
+        ("tag", "rig 7", "defect-sensor", "--finding", 1),
+        ("repair", "rig 7", "T_bearing_3"),
+        ("undo", "rig 7", 4, 5),
+        ("limits", "rig 7", "P_oil", "--low", -1),
+        ("close", "rig 7"),
+        ("close", "rig 7", "--reopen"),
+        ("export", "rig 7", "findings"),
     ]
     printed = [rigwatch(home, *command).stdout for command in commands]
     return [
@@ -38,7 +46,7 @@ def test_commands_print_the_same_with_and_without_a_running_site(tmp_path):
     with serving(tmp_path / "served"):
         assert first_use(tmp_path / "served", tmp_path / "files") == alone
         [status] = json.loads(rigwatch(tmp_path / "served", "status", "--format", "json").stdout)
-        [tag] = csv_rows(rigwatch(tmp_path / "served", "export", "rig 7", "tags").stdout)
+        [tag, _] = csv_rows(rigwatch(tmp_path / "served", "export", "rig 7", "tags").stdout)
 
     assert alone[:2] == ["rig 7: 16 cycles added.\n", "rig 7: 0 cycles added, 16 unchanged.\n"]
     assert alone[2].startswith("rig 7: red.")
@@ -49,6 +57,17 @@ def test_commands_print_the_same_with_and_without_a_running_site(tmp_path):
     assert [float(row["P_oil"]) for row in csv_rows(alone[5])] == RIG.cycle(2).channels[
         "P_oil"
     ].tolist()
+    [finding] = csv_rows(alone[-2])
+    columns = ("channel", "kind", "first_cycle", "raised_cycle", "last_cycle", "tag", "owner")
+    assert [finding[name] for name in columns] == [
+        "T_bearing_3",
+        "machine",
+        "13",
+        "13",
+        "16",
+        "relevant",
+        "night shift",
+    ]
     assert alone[-1] == "rig 7 has no cycle 99; its cycles run from 1 to 16.\n"
     assert (status["name"], status["light"]) == ("rig 7", "red")
     assert [tag[name] for name in ("cycle", "channel", "tag", "comment")] == [

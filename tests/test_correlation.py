@@ -2,8 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
 from rigwatch.core.cycles.detectors.correlation import CorrelationDifference, correlations, square
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.cycles.ordering import worst_in_order
 
 import naive
@@ -25,7 +26,7 @@ def as_cycle(values):
 
 
 def model_of(values):
-    return DETECTOR.fit([DETECTOR.digest(as_cycle(values), 1)])
+    return DETECTOR.fit([DETECTOR.digest(as_cycle(values), 1)], as_cycle(values).layout)
 
 
 @given(

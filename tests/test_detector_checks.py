@@ -1,14 +1,18 @@
 """What every registered detector must do."""
 
 import copy
+import functools
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
 from rigwatch.core.cycles.detectors import DETECTORS
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.cycles.learning import learn, measure
+from rigwatch.core.cycles.notebook import measure_test
+from rigwatch.core.cycles.scoring import score
 from rigwatch.core.samples.arrays import load_arrays, save_arrays
 
 from support import as_cycle, small_rig
@@ -30,11 +34,14 @@ def cycle(number, layout=LAYOUT, **changes):
 
 def fit(detector, cycles=None):
     cycles = cycles or [cycle(number) for number in range(1, 6)]
-    return detector.fit([detector.digest(own, len(cycles)) for own in cycles])
+    return detector.fit([detector.digest(own, len(cycles)) for own in cycles], cycles[0].layout)
 
 
 def garbled(values):
-    return np.random.default_rng(0).permutation(values) * 1.5
+    """Wrong in every way at once: level, course, noise, and a spike."""
+    values = np.random.default_rng(0).permutation(values) * 1.5
+    values[100] *= 20
+    return values
 
 
 def test_describes_itself(detector):
@@ -85,7 +92,7 @@ def test_model_survives_storage(detector, tmp_path):
 
 
 def test_channel_order_does_not_matter(detector):
-    turned = replace(LAYOUT, channels=LAYOUT.channels[::-1])
+    turned = replace(LAYOUT, channels=LAYOUT.channels[::-1], units=LAYOUT.units[::-1])
     straight = detector.measure(fit(detector), cycle(9, P_oil=garbled)).departure
     model = fit(detector, [cycle(number, turned) for number in range(1, 6)])
     back = detector.measure(model, cycle(9, turned, P_oil=garbled)).departure[::-1]
@@ -137,6 +144,35 @@ def test_tiny_input_gives_a_measurement_or_a_reason(detector, rows, layout):
 
 
 def test_digests_of_a_large_reference_stay_small(detector):
-    long = as_cycle(replace(RIG, samples=40_000).cycle(1))
+    long = as_cycle(replace(RIG, samples=100_000).cycle(1))
     digest = detector.digest(long, reference_size=100)
     assert sum(np.asarray(own).nbytes for own in digest.values()) < long.standard.nbytes / 10
+
+
+@functools.cache
+def measured_test(key):
+    return measure_test(
+        lambda row: cycle(row + 1, **({"P_oil": garbled} if row >= 17 else {})),
+        20,
+        range(10),
+        [key],
+    )
+
+
+def test_scores_a_fault_past_the_threshold_and_health_below_it(detector):
+    scores = score(LAYOUT, measured_test(detector.key), range(10))
+    assert (scores.by_channel[0, 17:, OIL] >= 1).all()
+    assert not (scores.by_channel[0, :17] >= 1).any()
+    details = {
+        name: float(own[19, OIL]) for name, own in scores.weighed[detector.key].details.items()
+    }
+    words = detector.describe(details, "bar", 1600)
+    assert words[0].islower()
+    assert "nan" not in words.split()
+
+
+def test_a_score_never_depends_on_later_cycles(detector):
+    whole = measured_test(detector.key)
+    earlier = {detector.key: {name: own[:18] for name, own in whole[detector.key].items()}}
+    scores = [score(LAYOUT, own, range(10)).by_channel[0, :18] for own in (whole, earlier)]
+    np.testing.assert_allclose(*scores, rtol=1e-5, atol=1e-6)

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rigwatch.core.cycles import forest
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
 from rigwatch.core.cycles.detector import CannotMeasure
 from rigwatch.core.cycles.detectors.regression import InputRegression, estimate
 from rigwatch.core.cycles.features import WINDOWS_S, input_features
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.simulation import Rig
 
 import naive
@@ -20,7 +21,7 @@ INPUTS = ("Speed", "Torque")
 
 
 def model_of(*cycles):
-    return DETECTOR.fit([DETECTOR.digest(cycle, len(cycles)) for cycle in cycles])
+    return DETECTOR.fit([DETECTOR.digest(cycle, len(cycles)) for cycle in cycles], cycles[0].layout)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -28,6 +29,7 @@ def test_one_shared_forest_is_no_worse_than_a_forest_for_each_channel(seed):
     rig = Rig(channels=20, samples=900, duration_s=900, seed=seed)
     reference, unseen = rig.cycle(1), rig.cycle(2)
     paper = naive.paper_errors(reference, unseen, INPUTS)
+    del paper["T_ambient"]
     ours = DETECTOR.measure(model_of(as_cycle(reference)), as_cycle(unseen)).details["error"]
     shares = [
         ours[list(unseen.channels).index(name)] / np.ptp(reference.channels[name]) for name in paper
@@ -75,7 +77,7 @@ def test_an_offset_shows_in_real_units_and_the_plotted_estimate_agrees():
     unseen.channels["P_oil"] += 2
     at = list(unseen.channels).index("P_oil")
     details = DETECTOR.measure(model, as_cycle(unseen)).details
-    assert details["bias"][at] == pytest.approx(2, abs=0.05)
+    assert details["size"][at] == pytest.approx(2, abs=0.05)
     [line] = estimate(model, as_cycle(unseen, Layout(INPUTS, INPUTS)), [at])
     assert np.abs(unseen.channels["P_oil"] - line).mean() == pytest.approx(
         details["error"][at], rel=1e-4

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rigwatch.core.actions.traces import Comparison, CycleTraces, Line
+import numpy as np
+
+from rigwatch.core.actions.traces import Channel, Comparison, CycleTraces, Line
 from rigwatch.ui import figures
 from rigwatch.ui.components import packed
 from rigwatch.ui.components.chart import Figure
 
 _WHOLE, _LEFT, _RIGHT = [0.0, 1.0], [0.0, 0.49], [0.51, 1.0]
-_OVERLAY_PX, _BESIDE_PX, _INPUT_PX, _GAP_PX = 200, 130, 56, 44
+_OVERLAY_PX, _DIFFERENCE_PX, _BESIDE_PX, _INPUT_PX, _GAP_PX = 200, 80, 130, 56, 44
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class _Panel:
     title: str
     extent: list[float]
     curves: list[_Curve]
+    channel: Channel | None = None
+    """Set where the panel shows that channel's band and limits."""
 
 
 def time_unit(comparison: Comparison) -> tuple[str, float]:
@@ -34,8 +38,11 @@ def time_unit(comparison: Comparison) -> tuple[str, float]:
     return ("min", 60.0) if comparison.duration_s > 900 else ("s", 1.0)
 
 
-def comparison_figure(comparison: Comparison, window_s: tuple[float, float] | None) -> Figure:
-    rows = _rows(comparison)
+def comparison_figure(
+    comparison: Comparison, window_s: tuple[float, float] | None, is_brief: bool = False
+) -> Figure:
+    """The brief one leaves out the side-by-side panels."""
+    rows = [row for row in _rows(comparison) if not is_brief or len(row[1]) == 1]
     extents, height = figures.stacked([height for height, _ in rows], _GAP_PX)
     unit, seconds = time_unit(comparison)
     layout: dict[str, Any] = {
@@ -44,6 +51,7 @@ def comparison_figure(comparison: Comparison, window_s: tuple[float, float] | No
         "legend": figures.LEGEND,
         "hovermode": "x unified",
         "annotations": [],
+        "shapes": [],
     }
     data, in_legend = [], {""}
     panels = [(row, panel) for row, (_, own) in enumerate(rows) for panel in own]
@@ -67,6 +75,14 @@ def comparison_figure(comparison: Comparison, window_s: tuple[float, float] | No
         layout["annotations"].append(
             figures.panel_title(panel.title, panel.extent[0], extents[row][1])
         )
+        if channel := panel.channel:
+            layout["shapes"] += figures.limit_lines((channel.low_limit, channel.high_limit), own)
+            if channel.id in comparison.bands:
+                time_s, low, high = comparison.bands[channel.id]
+                near = _near(time_s, window_s)
+                data.append(
+                    figures.band(time_s[near] / seconds, low[near], high[near], own, at == 0)
+                )
         for curve in panel.curves:
             if curve.line is None:
                 continue
@@ -86,6 +102,12 @@ def comparison_figure(comparison: Comparison, window_s: tuple[float, float] | No
             )
             in_legend.add(curve.name)
     return {"data": data, "layout": layout}
+
+
+def _near(time_s: np.ndarray, window_s: tuple[float, float] | None) -> slice:
+    """Points outside the window would still stretch the vertical axis."""
+    first, last = np.searchsorted(time_s, window_s) if window_s else (0, len(time_s))
+    return slice(max(0, first - 1), last + 1)
 
 
 def _rows(comparison: Comparison) -> list[tuple[int, list[_Panel]]]:
@@ -109,7 +131,12 @@ def _rows(comparison: Comparison) -> list[tuple[int, list[_Panel]]]:
             healthy + readings(other, channel.id, "Overlay: cycle {}", figures.PURPLE) + chosen
         )
         title = f"<b>{figures.label(channel.name, channel.unit)}</b>"
-        rows.append((_OVERLAY_PX, [_Panel(title, _WHOLE, overlaid)]))
+        rows.append((_OVERLAY_PX, [_Panel(title, _WHOLE, overlaid, channel)]))
+        if channel.id in comparison.differences:
+            curve = _Curve(comparison.differences[channel.id], "", figures.BLUE)
+            rows.append(
+                (_DIFFERENCE_PX, [_Panel("Difference from the reference cycle", _WHOLE, [curve])])
+            )
         if reference:
             left = _Panel(healthy[0].name, _LEFT, [estimate(reference, channel.id), *healthy])
             right = _Panel(chosen[0].name, _RIGHT, [estimate(cycle, channel.id), *chosen])

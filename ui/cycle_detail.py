@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from rigwatch.core.actions.cycle import CycleReport, correlation_matrix, cycle_report
+from rigwatch.core.actions.cycle import CycleReport, cycle_report
 from rigwatch.core.actions.grid import CycleScores
+from rigwatch.core.actions.matrix import correlation_matrix
 from rigwatch.core.actions.traces import compare
 from rigwatch.core.words import quantity
 from rigwatch.ui import visit
@@ -28,7 +29,9 @@ def chosen_cycle(cycles: CycleScores, default: int | None) -> int:
 def cycle_detail(test_id: int, cycles: CycleScores, default: int | None) -> None:
     """A fragment, so that a click on a glyph redraws only this."""
     with explained():
-        report = cycle_report(visit.actor(), test_id, chosen_cycle(cycles, default))
+        report = cycle_report(
+            visit.actor(), test_id, chosen_cycle(cycles, default), visit.selected("channel_id")[:2]
+        )
         names = {channel.id: channel.name for channel in report.channels}
         chosen = [own for own in visit.selected("channel_id") if own in names][:2] or list(names)[
             :1
@@ -96,6 +99,9 @@ def _plots(
                 query_params=visit.link(test=test_id, channel_id=chosen),
             )
             _overlay_choice(numbers, other_id)
+        for own in chosen:
+            if own in report.sentences and report.sentences[own] not in report.headline:
+                say(f"{report.sentences[own]}.")
         if len(chosen) == 1:
             tag_bar("channel_tag", test_id, report.id, chosen[0], report.tags)
 

@@ -56,8 +56,8 @@ def reference_dialog(test_id: int, proposed: str, current: list[int]) -> None:
 
 def thresholds_form(test_id: int, cycles: CycleScores) -> None:
     say(
-        "A detector's departure is its mean over all channels. Scores run from 0 at the baseline "
-        "to 1 at the threshold. Leave a field empty to use the calibrated threshold.",
+        "Scores run from 0 at the baseline to 1 at the threshold. Where the calibrated threshold "
+        "is 1, a 2 makes that detector half as sensitive. An empty field means calibrated.",
         "quiet",
     )
     with st.form(f"thresholds_{test_id}", border=False):
@@ -68,7 +68,7 @@ def thresholds_form(test_id: int, cycles: CycleScores) -> None:
                     f"{own.title} threshold (baseline {own.baseline:.3g}). {own.question}",
                     value=own.threshold if own.overridden else None,
                     format="%g",
-                    step=own.baseline / 10 or None,
+                    step=own.baseline / 10 or 0.1,
                     placeholder=f"{own.calibrated:.3g}, calibrated",
                     width=640,
                 )

@@ -2,14 +2,24 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from rigwatch.core.actions.export import export
-from rigwatch.core.actions.settings import delete_test, list_channels, set_roles, set_target_hours
+from rigwatch.core.actions.settings import (
+    close_test,
+    delete_test,
+    list_channels,
+    set_limits,
+    set_roles,
+    set_target_hours,
+)
 from rigwatch.core.actions.status import Status
 from rigwatch.core.words import Export, Role, counted, listed
 from rigwatch.ui import visit
 from rigwatch.ui.text import explained, say
+
+_LIMITS = ["Low limit", "High limit"]
 
 
 def roles_form(test: Status) -> None:
@@ -18,30 +28,55 @@ def roles_form(test: Status) -> None:
     measured = counted(sum(channel.role == Role.MEASURED for channel in channels), "channel")
     say(f"{measured} measured against {listed(inputs) or 'the time in the cycle'}.", "heading")
     say(
-        "Inputs set the load, such as speed and torque. Ambient channels, counters and ignored "
-        "channels are kept and have trends, but are not scored. Double-click a role to change it.",
+        "Inputs set the load, such as speed and torque. Ambient channels explain shifts in others. "
+        "Counters and ignored channels are kept but not scored. A reading past a limit turns the "
+        "light red at once. Double-click a cell to change it.",
         "quiet",
     )
     with st.form(f"roles_{test.id}", border=False):
-        rows = st.data_editor(
-            [{"Channel": own.name, "Unit": own.unit, "Role": own.role.value} for own in channels],
-            column_config={
-                "Role": st.column_config.SelectboxColumn(
-                    options=[role.value for role in Role], required=True
-                )
-            },
-            disabled=["Channel", "Unit"],
+        before = pd.DataFrame(
+            [
+                (own.name, own.unit, own.role.value, own.low_limit, own.high_limit)
+                for own in channels
+            ],
+            columns=["Channel", "Unit", "Role", *_LIMITS],
+        ).astype(dict.fromkeys(_LIMITS, float))
+        roles_column = st.column_config.SelectboxColumn(
+            options=[role.value for role in Role], required=True
         )
-        if st.form_submit_button("Save roles"):
-            changed = {
-                own.name: Role(row["Role"])
-                for own, row in zip(channels, rows, strict=True)
-                if row["Role"] != own.role
-            }
+        after = st.data_editor(
+            before,
+            column_config={"Role": roles_column},
+            disabled=["Channel", "Unit"],
+            hide_index=True,
+            placeholder="",
+        )
+        if st.form_submit_button("Save roles and limits"):
+            roles, limits = {}, {}
+            for own, (_, _, role, *ends) in zip(
+                channels, after.itertuples(index=False), strict=True
+            ):
+                low, high = (None if pd.isna(end) else float(end) for end in ends)
+                if role != own.role:
+                    roles[own.name] = Role(role)
+                if (low, high) != (own.low_limit, own.high_limit):
+                    limits[own.name] = low, high
             with explained():
-                if changed:
-                    set_roles(visit.actor(), test.id, changed)
-                    st.rerun()
+                if limits:
+                    set_limits(visit.actor(), test.id, limits)
+                if roles:
+                    set_roles(visit.actor(), test.id, roles)
+                st.rerun()
+
+
+def close_button(test: Status) -> None:
+    st.button(
+        "Reopen test" if test.is_closed else "Close test",
+        icon=":material/lock_open:" if test.is_closed else ":material/lock:",
+        help="A finished test turns grey, and its data is no longer waited for.",
+        on_click=close_test,
+        args=[visit.actor(), test.id, not test.is_closed],
+    )
 
 
 def target_field(test: Status) -> None:

@@ -1,7 +1,11 @@
-"""What the figures share. Red is kept for anomalies, so no line is red."""
+"""What the figures share. Red is kept for anomalies, so no channel is drawn in red."""
 
 from html import escape
 from typing import Any
+
+import numpy as np
+
+from rigwatch.ui.components import packed
 
 BLUE = "#3a7bc4"
 GREY = "#8793a1"
@@ -43,3 +47,42 @@ def panel_title(words: str, x: float, y: float) -> dict[str, Any]:
 def axis_suffix(at: int) -> str:
     """Plotly names its axes x, x2, x3 and so on."""
     return str(at + 1) if at else ""
+
+
+def band(
+    x: np.ndarray, low: np.ndarray, high: np.ndarray, suffix: str, in_legend: bool
+) -> dict[str, Any]:
+    """Where the reference lies, as one closed outline."""
+    return {
+        "x": packed(np.concatenate([x, x[::-1]])),
+        "y": packed(np.concatenate([low, high[::-1]])),
+        "xaxis": f"x{suffix}",
+        "yaxis": f"y{suffix}",
+        "mode": "none",
+        "fill": "toself",
+        "fillcolor": "rgba(135,147,161,0.28)",
+        "hoverinfo": "skip",
+        "name": "Reference band",
+        "legendgroup": "band",
+        "showlegend": in_legend,
+    }
+
+
+def limit_lines(
+    limits: tuple[float | None, float | None], suffix: str, name: str = "Limit"
+) -> list[dict[str, Any]]:
+    return [
+        {
+            "type": "line",
+            "x0": 0,
+            "x1": 1,
+            "xref": "paper",
+            "y0": limit,
+            "y1": limit,
+            "yref": f"y{suffix}",
+            "line": {"color": "#d32f2f", "width": 1, "dash": "dot"},
+            "label": {"text": f"{name} {limit:g}", "textposition": "start", "font": {"size": 11}},
+        }
+        for limit in limits
+        if limit is not None
+    ]

@@ -5,6 +5,7 @@ import streamlit as st
 from rigwatch.core.actions.importing import build_demo
 from rigwatch.core.actions.status import Status, status
 from rigwatch.ui import visit
+from rigwatch.ui.left_out import left_out
 from rigwatch.ui.text import say, say_light
 
 REFRESH_S = 3
@@ -57,18 +58,32 @@ def test_header(with_light: bool = True) -> Status:
         test = choose_test(tests)
         if with_light or not test.cycles:
             say_light(test.light, test.reason)
-        with st.container(width="content"):
-            _keep_fresh(test)
+        with st.container(width="content", horizontal=True):
+            if with_light and (test.finding_id or test.unseen):
+                link = visit.link(test=test.id, finding=test.finding_id)
+                st.page_link(
+                    "pages/findings.py",
+                    label="Findings",
+                    icon=":material/inbox:",
+                    query_params=link,
+                )
+            keep_fresh([test])
+    with st.container(gap="xsmall"):
+        left_out(test)
     if not test.cycles:
         st.stop()
     return test
 
 
 @st.fragment(run_every=REFRESH_S)
-def _keep_fresh(shown: Status) -> None:
-    """Redraw the page when there are new results, and only then."""
-    now = next((own for own in status(visit.actor(), shown.id)), None)
-    if now is None or (now.judged_at, now.light) != (shown.judged_at, shown.light):
+def keep_fresh(shown: list[Status]) -> None:
+    """Redraw the page when these tests have new results, and only then."""
+
+    def results(tests: list[Status]) -> set[tuple[object, ...]]:
+        return {(own.id, own.judged_at, own.light) for own in tests}
+
+    now = status(visit.actor(), shown[0].id if len(shown) == 1 else None)
+    if results(now) != results(shown):
         st.rerun()
-    if now.activity:
-        st.page_link("pages/jobs.py", label=now.activity, icon=":material/pending_actions:")
+    if activity := next((own.activity for own in now if own.activity), None):
+        st.page_link("pages/jobs.py", label=activity, icon=":material/pending_actions:")

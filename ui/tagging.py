@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from rigwatch.core.actions.tags import MAX_COMMENT_LENGTH, GivenTag, tag, withdraw_tag
-from rigwatch.core.words import Verdict
+from rigwatch.core.actions.logbook import MAX_COMMENT_LENGTH, Logged, undo
+from rigwatch.core.actions.tags import tag
+from rigwatch.core.words import Step, Verdict
 from rigwatch.ui import visit
 from rigwatch.ui.text import say
 
@@ -11,6 +12,18 @@ VERDICT_WORDS = {
     Verdict.RELEVANT: "Relevant",
     Verdict.IRRELEVANT: "Irrelevant",
     Verdict.DEFECT_SENSOR: "Defect sensor",
+}
+EFFECTS = {
+    Verdict.RELEVANT: "The finding holds the light until resolved, and its like ranks higher.",
+    Verdict.IRRELEVANT: "This pattern stops raising the light, unless it grows clearly or changes.",
+    Verdict.DEFECT_SENSOR: "The channel leaves the scores and the light until marked repaired.",
+}
+_STEP_WORDS = {
+    Step.ACKNOWLEDGE: "Acknowledged",
+    Step.ASSIGN: "Owner",
+    Step.COMMENT: "Comment",
+    Step.RESOLVE: "Resolved",
+    Step.REPAIR: "Repaired",
 }
 
 
@@ -22,8 +35,20 @@ def give_tag(
     st.rerun()
 
 
+def verdict_buttons(suggested: Verdict | None = None) -> Verdict | None:
+    """Inside a form. Returns the one that was clicked."""
+    clicked = [
+        verdict
+        for verdict, word in VERDICT_WORDS.items()
+        if st.form_submit_button(
+            word, help=EFFECTS[verdict], type="primary" if verdict == suggested else "secondary"
+        )
+    ]
+    return next(iter(clicked), None)
+
+
 def tag_bar(
-    key: str, test_id: int, cycle_id: int | None, channel_id: int | None, tags: list[GivenTag]
+    key: str, test_id: int, cycle_id: int | None, channel_id: int | None, tags: list[Logged]
 ) -> None:
     """One click tags; a comment typed before it goes along. Below are the tags given so far."""
     subject = "channel" if channel_id else "cycle"
@@ -33,28 +58,33 @@ def tag_bar(
     ):
         comment = st.text_input(
             f"Comment on this {subject}",
-            placeholder=f"Tag this {subject}; a comment is optional",
+            placeholder=f"Tag this {subject} (comment…)",
             label_visibility="collapsed",
             max_chars=MAX_COMMENT_LENGTH,
         )
-        clicked = [
-            verdict for verdict, word in VERDICT_WORDS.items() if st.form_submit_button(word)
-        ]
-    if clicked:
-        give_tag(test_id, clicked[0], cycle_id, channel_id, comment)
+        verdict = verdict_buttons()
+    if verdict:
+        give_tag(test_id, verdict, cycle_id, channel_id, comment)
     for own in tags:
-        if own.withdrawn is None and own.channel_id == channel_id:
-            _show(key, test_id, own)
+        if own.channel_id == channel_id:
+            show_entry(key, test_id, own)
 
 
-def _show(key: str, test_id: int, given: GivenTag) -> None:
-    where = f" in cycle {given.cycle}" if given.channel and given.cycle is not None else ""
-    comment = f": {given.comment}" if given.comment else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        say(
-            f"⚑ {VERDICT_WORDS[given.verdict]}{where}{comment} "
-            f"({given.user}, {given.time:%Y-%m-%d %H:%M} UTC)"
+def show_entry(key: str, test_id: int, entry: Logged) -> None:
+    if isinstance(entry.act, Verdict):
+        where = f" in cycle {entry.cycle}" if entry.cycle is not None else ""
+        words = f"⚑ {VERDICT_WORDS[entry.act]}{where}"
+    else:
+        words = _STEP_WORDS[entry.act] + f" {entry.channel} after cycle {entry.cycle}" * (
+            entry.act == Step.REPAIR
         )
-        if st.button("Withdraw", key=f"{key}_withdraw_{given.id}", type="tertiary"):
-            withdraw_tag(visit.actor(), test_id, given.id)
+    comment = entry.comment or ("nobody" if entry.act == Step.ASSIGN else "")
+    words += f"{f': {comment}' if comment else ''} ({entry.user}, {entry.time:%Y-%m-%d %H:%M} UTC)"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if entry.withdrawn:
+            say(f"{words}, undone by {entry.withdrawn_by}", "quiet")
+            return
+        say(words)
+        if st.button("Undo", key=f"{key}_undo_{entry.id}", type="tertiary", icon=":material/undo:"):
+            undo(visit.actor(), test_id, [entry.id])
             st.rerun()

@@ -13,10 +13,17 @@ _GAP_PX = 46
 _MOST_CYCLES_WITH_MARKERS = 60
 
 
-def trend_figure(trends: Trends, by_hours: bool, with_range: bool) -> Figure:
+def trend_figure(
+    trends: Trends,
+    by_hours: bool,
+    with_range: bool,
+    marked: tuple[int, int] | None = None,
+    height_px: int = 400,
+) -> Figure:
+    """`marked` is the first and last cycle of a finding."""
     x = trends.hours if by_hours and trends.hours is not None else trends.numbers
-    count = len(trends.channels)
-    extents, height = figures.stacked([max(120, 400 // count)] * count, _GAP_PX)
+    count = len(trends.channels) + (trends.severity is not None)
+    extents, height = figures.stacked([max(120, height_px // count)] * count, _GAP_PX)
     layout: dict[str, Any] = {
         "height": height,
         "margin": figures.MARGIN,
@@ -25,8 +32,8 @@ def trend_figure(trends: Trends, by_hours: bool, with_range: bool) -> Figure:
         "annotations": [],
         "shapes": [],
     }
-    data = []
-    for at, trend in enumerate(trends.channels):
+    titles = [f"<b>{figures.label(trend.name, trend.unit)}</b>" for trend in trends.channels]
+    for at, title in enumerate([*titles, "Its severity"][:count]):
         own = figures.axis_suffix(at)
         x_axis: dict[str, Any] = {"anchor": f"y{own}", "hoverformat": ".6~g"}
         if at:
@@ -35,23 +42,25 @@ def trend_figure(trends: Trends, by_hours: bool, with_range: bool) -> Figure:
             x_axis["title"] = {"text": "Cycle" if x is trends.numbers else "Hours run"}
         layout[f"xaxis{own}"] = x_axis
         layout[f"yaxis{own}"] = {"domain": extents[at], "anchor": f"x{own}", "fixedrange": True}
-        title = f"<b>{figures.label(trend.name, trend.unit)}</b>"
         layout["annotations"].append(figures.panel_title(title, 0, extents[at][1]))
+
+    data = []
+    for at, trend in enumerate(trends.channels):
+        own = figures.axis_suffix(at)
         lines = [("Mean", trend.mean, {"color": figures.BLUE, "width": 2})]
         if with_range:
             lines.insert(0, ("Maximum", trend.maximum, {"color": figures.TEAL, "width": 1}))
             lines.append(("Minimum", trend.minimum, {"color": figures.PURPLE, "width": 1}))
-        level = np.full(len(x), trend.reference_mean)
-        lines.append(("Reference mean", level, {"color": figures.GREY, "width": 1, "dash": "dash"}))
+        low, high = (np.full(2, end) for end in trend.reference_range)
+        data.append(figures.band(x[[0, -1]], low, high, own, at == 0))
+        layout["shapes"] += figures.limit_lines(trend.limits, own)
         data += [
             {
                 "x": packed(x),
                 "y": packed(values),
                 "xaxis": f"x{own}",
                 "yaxis": f"y{own}",
-                "mode": "lines+markers"
-                if len(x) <= _MOST_CYCLES_WITH_MARKERS and values is not level
-                else "lines",
+                "mode": "lines+markers" if len(x) <= _MOST_CYCLES_WITH_MARKERS else "lines",
                 "line": line,
                 "name": name,
                 "legendgroup": name,
@@ -60,12 +69,35 @@ def trend_figure(trends: Trends, by_hours: bool, with_range: bool) -> Figure:
             }
             for name, values, line in lines
         ]
-    layout["shapes"] = _reference_bands(x, trends.in_reference)
+    if trends.severity is not None:
+        own = figures.axis_suffix(count - 1)
+        layout["shapes"] += figures.limit_lines((None, 1), own, "Threshold")
+        curve = {
+            "x": packed(x),
+            "y": packed(trends.severity),
+            "xaxis": f"x{own}",
+            "yaxis": f"y{own}",
+        }
+        data.append(
+            curve
+            | {
+                "mode": "lines",
+                "line": {"color": figures.PURPLE},
+                "name": "Severity",
+                "yhoverformat": ".2f",
+            }
+        )
+    layout["shapes"] += _stretches(
+        x, trends.in_reference, "Reference cycles", "rgba(58,123,196,0.1)"
+    )
+    if marked:
+        inside = (trends.numbers >= marked[0]) & (trends.numbers <= marked[1])
+        layout["shapes"] += _stretches(x, inside, "This finding", "rgba(211,47,47,0.12)")
     return {"data": data, "layout": layout}
 
 
-def _reference_bands(x: np.ndarray, in_reference: np.ndarray) -> list[dict[str, Any]]:
-    edges = np.flatnonzero(np.diff(in_reference, prepend=False, append=False)).reshape(-1, 2)
+def _stretches(x: np.ndarray, inside: np.ndarray, name: str, colour: str) -> list[dict[str, Any]]:
+    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)
     half_step = float(np.median(np.diff(x))) / 2 if len(x) > 1 else 0.5
     return [
         {
@@ -75,10 +107,10 @@ def _reference_bands(x: np.ndarray, in_reference: np.ndarray) -> list[dict[str, 
             "y0": 0,
             "y1": 1,
             "yref": "paper",
-            "fillcolor": "rgba(135,147,161,0.15)",
+            "fillcolor": colour,
             "line": {"width": 0},
             "layer": "below",
-            "name": "Reference cycles",
+            "name": name,
             "showlegend": at == 0,
         }
         for at, (first, stop) in enumerate(edges)

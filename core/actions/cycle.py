@@ -1,40 +1,41 @@
-"""Why one cycle scored as it did: its ranked channels and its correlation differences."""
+"""Why one cycle scored as it did: its ranked channels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
+from rigwatch.core.actions.logbook import Logged, logged
 from rigwatch.core.actions.lookup import Test, find_cycle, find_dataset
 from rigwatch.core.actions.site import Actor
-from rigwatch.core.actions.tags import GivenTag, standing_tags
 from rigwatch.core.cycles.detectors import DETECTORS
-from rigwatch.core.cycles.detectors.correlation import square
-from rigwatch.core.cycles.ordering import worst_in_order
+from rigwatch.core.jobs.evidence import LIMIT, describe, past_limits
 from rigwatch.core.jobs.measured import read_measured
-from rigwatch.core.jobs.verdict import describe, silent_channels
-from rigwatch.core.samples.arrays import StoredArrays, load_arrays
+from rigwatch.core.jobs.standing import defect_spells, standing
 from rigwatch.core.signals.calibration import known_mean
-from rigwatch.db import datasets, results
+from rigwatch.db import datasets, logbook, results
 from rigwatch.db.database import Session
-from rigwatch.db.tables import Cycle, Judgement, Model
+from rigwatch.db.tables import Channel, Cycle, Judgement
+
+# A cycle this much shorter or longer than the reference's gets a note.
+NOTABLE_LENGTH_CHANGE = 0.1
 
 
 @dataclass(frozen=True)
 class RankedChannel:
-    """`error` is the mean absolute error in the channel's unit; `usual_error`, a healthy one."""
+    """`error` is the regression's mean absolute error in the channel's unit."""
 
     id: int
     name: str
     unit: str
-    severity: float | None
-    scores: dict[str, float | None]
-    error: float | None
-    usual_error: float | None
-    bias: float | None
-    state: str | None
-    """Set if the channel is flat or missing."""
+    severity: float | None = None
+    scores: tuple[float | None, ...] = ()
+    error: float | None = None
+    usual_error: float | None = None
+    cause: str | None = None
+    """If it is abnormal, the detector that says so; else "conditions" or "left out", if so."""
 
 
 @dataclass(frozen=True)
@@ -43,136 +44,166 @@ class CycleReport:
     number: int
     source: str
     started_at: datetime | None
-    in_reference: bool
     severity: float | None
     headline: str
     notes: list[str]
+    detectors: dict[str, str]
+    """Titles by key, in the order of each channel's `scores`."""
     channels: list[RankedChannel]
-    tags: list[GivenTag]
+    sentences: dict[int, str]
+    """What the worst channel and those asked for do, by id."""
+    tags: list[Logged]
 
 
-@dataclass(frozen=True)
-class CorrelationMatrix:
-    channel_ids: list[int]
-    reference: np.ndarray
-    cycle: np.ndarray
-    total: int
-
-
-def cycle_report(actor: Actor, test: Test, cycle_id: int) -> CycleReport:
+def cycle_report(
+    actor: Actor, test: Test, cycle_id: int, explain: Sequence[int] = ()
+) -> CycleReport:
     with actor.site.database.read() as session:
         dataset = find_dataset(session, actor, test)
         cycle = find_cycle(session, dataset, cycle_id)
-        judgement = session.get(Judgement, dataset.id)
-        scored = results.score_of(session, cycle.id)
-        channels, problems = _rank(session, cycle, judgement, scored.channels if scored else None)
+        judgement, scored = session.get(Judgement, dataset.id), results.score_of(session, cycle.id)
+        now = standing(logbook.entries(session, [dataset.id]))
+        by_id = {own.id: own for own in datasets.channels(session, dataset.id) if not own.is_text}
+        channels = [RankedChannel(own.id, own.name, own.unit) for own in by_id.values()]
         tags = [
-            own for own in standing_tags(session, dataset.id) if own.cycle_id in (cycle.id, None)
+            own
+            for own in now.tags
+            if own.cycle_id in (cycle.id, None)
+            or (own.span and _is_within(session, cycle, own.span["first"], own.span["last"]))
         ]
-    in_reference = cycle.id in (judgement.reference if judgement else dataset.reference)
-    severity = scored.severity if scored else None
+        sentences, notes = {}, list(cycle.notes)
+        if judgement and judgement.models:
+            notes = _problems(session, judgement, cycle) + _length(judgement, cycle) + notes
+        if judgement and scored:
+            spells = [own for own in defect_spells(now) if _is_within(session, cycle, *own[1:])]
+            channels = _rank(
+                session, judgement, cycle, scored.channels, by_id, {own[0] for own in spells}
+            )
+            ranked = {own.id: own for own in channels}
+            for channel_id in {scored.leading_channel_id, *explain} & set(by_id):
+                if words := _sentence(
+                    session, judgement, cycle, by_id[channel_id], ranked.get(channel_id)
+                ):
+                    sentences[channel_id] = f"{by_id[channel_id].name} {words}"
+    if scored and scored.severity >= 1:
+        worst = sentences.get(scored.leading_channel_id, "many channels have shifted far together")
+        verdict = f"is abnormal: {worst}"
+    else:
+        shifted = any(own.cause == "conditions" for own in channels)
+        verdict = (
+            "is like the reference" + ", allowing for changed conditions" * shifted
+            if scored
+            else "has no score"
+        )
+    if cycle.id in (judgement.reference if judgement else dataset.reference):
+        verdict = "is part of the reference" + f", but {verdict}" * bool(
+            scored and scored.severity >= 1
+        )
     return CycleReport(
         id=cycle.id,
         number=cycle.number,
         source=cycle.source,
         started_at=cycle.started_at,
-        in_reference=in_reference,
-        severity=severity,
-        headline=f"Cycle {cycle.number} {_headline(in_reference, severity, channels)}.",
-        notes=problems + cycle.notes,
+        severity=scored.severity if scored else None,
+        headline=f"Cycle {cycle.number} {verdict}.",
+        notes=notes,
+        detectors={
+            key: key.capitalize() for key in (judgement.models if judgement and scored else ())
+        },
         channels=channels,
-        tags=tags,
+        sentences=sentences,
+        tags=logged(tags),
     )
 
 
-def _headline(in_reference: bool, severity: float | None, channels: list[RankedChannel]) -> str:
-    if in_reference:
-        return "is part of the reference"
-    if severity is None:
-        return "has no score"
-    worst = channels[0]
-    what = describe(worst.error, worst.bias, worst.unit, worst.state)
-    if severity >= 1:
-        return f"is abnormal: {worst.name} {what}"
-    if (worst.severity or 0) >= 1:
-        return f"is within the threshold overall, but {worst.name} {what}"
-    return "is like the reference"
+def _is_within(session: Session, cycle: Cycle, first_id: int, last_id: int | None) -> bool:
+    if session.get_one(Cycle, first_id).number > cycle.number:
+        return False
+    return last_id is None or cycle.number <= session.get_one(Cycle, last_id).number
 
 
 def _rank(
-    session: Session, cycle: Cycle, judgement: Judgement | None, stored: bytes | None
-) -> tuple[list[RankedChannel], list[str]]:
-    """The channels, worst first, and the reasons why any detector has no result."""
-    channels = {
-        own.id: own for own in datasets.channels(session, cycle.dataset_id) if not own.is_text
-    }
-    if judgement is None or not judgement.models:
-        return [
-            RankedChannel(own.id, own.name, own.unit, None, {}, None, None, None, None)
-            for own in channels.values()
-        ], []
+    session: Session,
+    judgement: Judgement,
+    cycle: Cycle,
+    stored: bytes,
+    by_id: dict[int, Channel],
+    left_out: set[int],
+) -> list[RankedChannel]:
     ids, keys = judgement.channel_ids, list(judgement.models)
-    scores = np.full((len(keys), len(ids)), np.nan)
-    if stored:
-        scores = np.frombuffer(stored, np.float32).reshape(scores.shape)
-    details = np.full((3, len(ids)), np.nan)
+    *scores, severity, shared = np.frombuffer(stored, np.float32).reshape(-1, len(ids))
+    errors = np.full((2, len(ids)), np.nan)
     if "regression" in keys:
         healthy = judgement.reference if len(judgement.reference) > 1 else []
         cycle_ids = list(dict.fromkeys([cycle.id, *healthy]))
         fields = read_measured(session, judgement.models["regression"], cycle_ids, len(ids)).fields
         if "error" in fields:
-            usual = known_mean(fields["error"][[own in healthy for own in cycle_ids]], axis=0)
-            details = np.array([fields["error"][0], usual, fields["bias"][0]])
-    severity = np.fmax.reduce(scores, axis=0)
-    states = silent_channels(session, judgement, cycle.id)
-    numbers = [
-        [None if math.isnan(value) else value for value in row]
-        for row in np.vstack([severity, details, scores]).T.tolist()
-    ]
+            errors[:] = (
+                fields["error"][0],
+                known_mean(fields["error"][[own in healthy for own in cycle_ids]], axis=0),
+            )
+    # The severity is one of the detectors' scores, unless a limit or a shared shift gave it.
+    deciding = (np.array(scores) == severity).argmax(axis=0).tolist()
+    table = np.vstack([severity, errors, scores, shared]).T.tolist()
     ranked = []
     for at in np.argsort(-np.nan_to_num(severity, nan=-np.inf), kind="stable").tolist():
-        own, (worst, error, usual_error, bias, *each) = channels[ids[at]], numbers[at]
-        by_detector = dict(zip(keys, each, strict=True))
-        ranked.append(
-            RankedChannel(
-                own.id,
-                own.name,
-                own.unit,
-                worst,
-                by_detector,
-                error,
-                usual_error,
-                bias,
-                states.get(own.id),
-            )
+        own = by_id[ids[at]]
+        worst, error, usual, *each, shift = (
+            None if math.isnan(value) else value for value in table[at]
         )
-    problems = [
-        f"{DETECTORS[key].title} has no result: {problem}."
-        for key, problem in results.problems(session, judgement.models.values(), cycle.id)
-        if key in DETECTORS
-    ]
-    return ranked, problems
+        cause = "left out" if own.id in left_out else "conditions" if (shift or 0) >= 1 else None
+        if (worst or 0) >= 1:
+            cause = keys[deciding[at]] if worst in each else cause or LIMIT
+        ranked.append(
+            RankedChannel(own.id, own.name, own.unit, worst, tuple(each), error, usual, cause)
+        )
+    return ranked
 
 
-def correlation_matrix(
-    actor: Actor, test: Test, cycle_id: int, most: int
-) -> CorrelationMatrix | None:
-    """The correlations of the `most` channels that changed most, or None if there are none."""
-    with actor.site.database.read() as session:
-        dataset = find_dataset(session, actor, test)
-        judgement = session.get(Judgement, dataset.id)
-        if judgement is None or "correlation" not in judgement.models:
-            return None
-        model = session.get_one(Model, judgement.models["correlation"])
-        evidence = results.evidence(session, model.id, find_cycle(session, dataset, cycle_id).id)
-    if evidence is None or evidence.problem:
+def _sentence(
+    session: Session,
+    judgement: Judgement,
+    cycle: Cycle,
+    channel: Channel,
+    ranked: RankedChannel | None,
+) -> str | None:
+    cause = ranked.cause if ranked else None
+    if cause == "left out":
+        return "is left out of the scores, as a defect sensor"
+    if channel.has_limit and cause != "sensor":
+        summary = datasets.summaries_of(session, cycle.dataset_id, [cycle.id], [channel.id])
+        for size in past_limits(
+            channel, summary["minimum"].to_numpy(), summary["maximum"].to_numpy()
+        ):
+            if size:
+                return describe(LIMIT, {"size": float(size)}, channel, None)
+    key = "level" if cause == "conditions" else cause
+    if key not in DETECTORS or key not in judgement.models:
         return None
-    folder = actor.site.home.arrays(dataset.id)
-    reference, cycle = (
-        square(load_arrays(folder, StoredArrays(*stored))["pairs"])
-        for stored in ((model.inline, model.file), evidence[:2])
+    at = judgement.channel_ids.index(channel.id)
+    fields = read_measured(
+        session, judgement.models[key], [cycle.id], len(judgement.channel_ids)
+    ).fields
+    if "size" not in fields:
+        return None
+    words = describe(
+        key,
+        {name: float(own[0, at]) for name, own in fields.items()},
+        channel,
+        judgement.duration_s,
     )
-    order = worst_in_order(np.abs(cycle - reference), most)
-    cells = np.ix_(order, order)
-    ids = judgement.channel_ids
-    return CorrelationMatrix([ids[at] for at in order], reference[cells], cycle[cells], len(ids))
+    return words + ", together with other channels" * (cause == "conditions")
+
+
+def _problems(session: Session, judgement: Judgement, cycle: Cycle) -> list[str]:
+    problems = results.problems(session, judgement.models.values(), cycle.id)
+    return [f"{key.capitalize()} has no result: {problem}." for key, problem in problems]
+
+
+def _length(judgement: Judgement, cycle: Cycle) -> list[str]:
+    share = (
+        cycle.duration_s / judgement.duration_s if cycle.duration_s and judgement.duration_s else 1
+    )
+    if abs(share - 1) < NOTABLE_LENGTH_CHANGE:
+        return []
+    return [f"It lasts {share:.0%} of the reference's time, and is compared where the two overlap."]

@@ -4,14 +4,15 @@ from dataclasses import asdict
 
 import pyarrow as pa
 
+from rigwatch.core.actions.findings import list_findings
+from rigwatch.core.actions.logbook import history
 from rigwatch.core.actions.lookup import Test, find_cycle_numbered, find_dataset
 from rigwatch.core.actions.site import Actor
 from rigwatch.core.actions.status import status
 from rigwatch.core.actions.tables import encode
-from rigwatch.core.actions.tags import list_tags
 from rigwatch.core.errors import InputError
 from rigwatch.core.samples.store import TIME, SampleFile
-from rigwatch.core.words import Export, Format
+from rigwatch.core.words import Export, Format, Verdict
 from rigwatch.db import datasets
 from rigwatch.db.tables import Cycle
 
@@ -21,7 +22,7 @@ _MOMENT = pa.timestamp("s", "UTC")
 def export(
     actor: Actor, test: Test, what: Export, cycle: int | None = None, format: Format = Format.CSV
 ) -> bytes:
-    """`cycle` is needed for samples and channels, and narrows scores and tags to that cycle."""
+    """`cycle` is needed for samples and channels, and narrows the others to that cycle."""
     return encode(export_table(actor, test, what, cycle), format)
 
 
@@ -29,8 +30,13 @@ def export_status(actor: Actor, format: Format = Format.CSV) -> bytes:
     schema = pa.schema(
         {"name": "str", "light": "str", "reason": "str", "cycles": "i8", "hours": "f8"}
         | {"target_hours": "f8", "newest_data": _MOMENT, "simulated": "bool", "activity": "str"}
+        | {"finding": "i8", "owner": "str", "left_out": "str"}
     )
-    return encode(pa.Table.from_pylist([asdict(own) for own in status(actor)], schema), format)
+    rows = [
+        asdict(own) | {"finding": own.finding_id, "left_out": ", ".join(own.left_out.values())}
+        for own in status(actor)
+    ]
+    return encode(pa.Table.from_pylist(rows, schema), format)
 
 
 def export_table(actor: Actor, test: Test, what: Export, cycle: int | None = None) -> pa.Table:
@@ -41,6 +47,8 @@ def export_table(actor: Actor, test: Test, what: Export, cycle: int | None = Non
         if chosen is None:
             raise InputError(f"Say which cycle's {what} to export, with --cycle.")
         return (_samples if what == Export.SAMPLES else _channels)(actor, chosen)
+    if what == Export.FINDINGS:
+        return _findings(actor, dataset.id, cycle)
     table = (_scores if what == Export.SCORES else _tags)(actor, dataset.id)
     if chosen is None:
         return table
@@ -83,19 +91,55 @@ def _channels(actor: Actor, cycle: Cycle) -> pa.Table:
     report = cycle_report(actor, cycle.dataset_id, cycle.id)
     if report.severity is None:
         raise InputError(f"Cycle {cycle.number} has no score yet; `rigwatch analyse` says why.")
-    numbers = ["severity", "error", "usual_error", "bias", *report.channels[0].scores]
+    numbers = ["severity", "error", "usual_error", *report.detectors]
     schema = {"rank": "i8", "channel": "str", "unit": "str"} | dict.fromkeys(numbers, "f8")
     rows = [
-        {"rank": rank, "channel": own.name} | asdict(own) | own.scores
+        {"rank": rank, "channel": own.name}
+        | asdict(own)
+        | dict(zip(report.detectors, own.scores, strict=True))
         for rank, own in enumerate(report.channels, start=1)
     ]
-    return pa.Table.from_pylist(rows, pa.schema(schema | {"state": "str"}))
+    return pa.Table.from_pylist(rows, pa.schema(schema | {"cause": "str"}))
+
+
+def _findings(actor: Actor, dataset_id: int, cycle: int | None) -> pa.Table:
+    schema = pa.schema(
+        {"finding": "i8", "channel": "str", "kind": "str"}
+        | {
+            "first_cycle": "i8",
+            "raised_cycle": "i8",
+            "last_cycle": "i8",
+            "tag": "str",
+            "state": "str",
+        }
+        | {
+            "light": "str",
+            "severity": "f8",
+            "owner": "str",
+            "suggested_tag": "str",
+            "repeats": "i8",
+            "words": "str",
+        }
+    )
+    rows = [
+        vars(own)
+        | vars(member)
+        | {"finding": own.id, "suggested_tag": own.suggested, "repeats": len(own.repeats)}
+        for own in list_findings(actor, dataset_id)
+        for member in own.members
+        if cycle is None or member.first_cycle <= cycle <= member.last_cycle
+    ]
+    return pa.Table.from_pylist(rows, schema)
 
 
 def _tags(actor: Actor, dataset_id: int) -> pa.Table:
     schema = pa.schema(
         {"time": _MOMENT, "user": "str", "cycle": "i8", "channel": "str", "tag": "str"}
-        | {"comment": "str", "withdrawn": _MOMENT}
+        | {"comment": "str", "finding": "i8", "withdrawn": _MOMENT, "id": "i8"}
     )
-    rows = [asdict(own) | {"tag": own.verdict} for own in list_tags(actor, dataset_id)]
+    rows = [
+        asdict(own) | {"tag": own.act}
+        for own in history(actor, dataset_id)
+        if isinstance(own.act, Verdict)
+    ]
     return pa.Table.from_pylist(rows, schema)

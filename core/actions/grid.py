@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rigwatch.core.actions.logbook import standing_tags
 from rigwatch.core.actions.lookup import Test, find_dataset
 from rigwatch.core.actions.site import Actor
-from rigwatch.core.actions.tags import standing_tags
 from rigwatch.core.cycles.detectors import DETECTORS
 from rigwatch.core.cycles.grouping import merge_similar, worst_of_each
 from rigwatch.core.signals.calibration import known_mean

@@ -7,7 +7,7 @@ from rigwatch.core.errors import InputError, NotFoundError
 from rigwatch.core.words import listed, sentence
 from rigwatch.db import datasets
 from rigwatch.db.database import Session
-from rigwatch.db.tables import Channel, Cycle, Dataset
+from rigwatch.db.tables import Channel, Cycle, Dataset, Finding
 
 MAX_NAME_LENGTH = 100
 
@@ -79,6 +79,13 @@ def find_channel(session: Session, dataset: Dataset, channel: int | str) -> Chan
         return channels[find_name(channel, [own.name for own in channels], "channel")]
     except InputError as error:
         raise NotFoundError(sentence(f"In {dataset.name} {error}")) from error
+
+
+def find_finding(session: Session, dataset: Dataset, finding_id: int) -> Finding:
+    finding = session.get(Finding, finding_id) if abs(finding_id) < 2**31 else None
+    if finding is None or finding.dataset_id != dataset.id:
+        raise NotFoundError(f"{dataset.name} has no finding {finding_id}.")
+    return finding
 
 
 def _tidy(name: str) -> str:

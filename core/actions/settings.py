@@ -1,4 +1,4 @@
-"""A test's settings: its reference, thresholds, channel roles and target."""
+"""A test's settings: its reference, thresholds, channel roles, limits and target."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from rigwatch.core.jobs.kinds import mark_changed
 from rigwatch.core.words import Role
 from rigwatch.db import datasets, jobs
 from rigwatch.db.database import Session
-from rigwatch.db.tables import Dataset, Judgement
+from rigwatch.db.tables import Dataset, Judgement, now
 
 # A fit holds a digest of every reference cycle in memory.
 MAX_REFERENCE_CYCLES = 500
@@ -26,12 +26,17 @@ class ChannelInfo:
     unit: str
     role: Role
     is_text: bool
+    low_limit: float | None
+    high_limit: float | None
 
 
 def list_channels(actor: Actor, test: Test) -> list[ChannelInfo]:
     with actor.site.database.read() as session:
         channels = datasets.channels(session, find_dataset(session, actor, test).id)
-    return [ChannelInfo(c.id, c.name, c.unit, Role(c.role), c.is_text) for c in channels]
+    return [
+        ChannelInfo(c.id, c.name, c.unit, Role(c.role), c.is_text, c.low_limit, c.high_limit)
+        for c in channels
+    ]
 
 
 def analyse(actor: Actor, test: Test, reference: str | None = None) -> int:
@@ -68,7 +73,7 @@ def _cycle_ids(session: Session, dataset: Dataset, text: str) -> list[int]:
 
 def set_thresholds(actor: Actor, test: Test, thresholds: dict[str, float | None]) -> None:
     """Override detectors' thresholds, or with None go back to the calibrated one."""
-    from rigwatch.core.jobs.judging import judge
+    from rigwatch.core.jobs.judging import judge_again  # loads the detectors
 
     with actor.site.database.write() as session:
         dataset = find_dataset(session, actor, test)
@@ -85,7 +90,7 @@ def set_thresholds(actor: Actor, test: Test, thresholds: dict[str, float | None]
                 )
         merged = dataset.thresholds | thresholds
         dataset.thresholds = {key: value for key, value in merged.items() if value is not None}
-        judge(session, dataset, judgement)
+        judge_again(session, dataset)
 
 
 def set_roles(actor: Actor, test: Test, roles: dict[str, Role]) -> None:
@@ -99,6 +104,33 @@ def set_roles(actor: Actor, test: Test, roles: dict[str, Role]) -> None:
             channel.role, channel.role_chosen = Role(role), True
         mark_changed(session, dataset, actor.name)
     actor.site.scheduler.wake()
+
+
+def set_limits(
+    actor: Actor, test: Test, limits: dict[str, tuple[float | None, float | None]]
+) -> None:
+    """A low and a high hard limit by channel name; None is no limit. They act at once."""
+    from rigwatch.core.jobs.judging import judge_again  # loads the detectors
+
+    with actor.site.database.write() as session:
+        dataset = find_dataset(session, actor, test)
+        for name, (low, high) in limits.items():
+            channel = find_channel(session, dataset, name)
+            given = [own for own in (low, high) if own is not None]
+            if given and channel.is_text:
+                raise InputError(f"{channel.name} holds text, so it can have no limits.")
+            if not all(map(math.isfinite, given)) or given != sorted(given):
+                raise InputError(
+                    f"The limits of {channel.name} must be numbers, the low one below the high one."
+                )
+            channel.low_limit, channel.high_limit = low, high
+        judge_again(session, dataset)
+
+
+def close_test(actor: Actor, test: Test, closed: bool = True) -> None:
+    """A closed test is grey and is not waited for. New data opens it again."""
+    with actor.site.database.write() as session:
+        find_dataset(session, actor, test).closed_at = now() if closed else None
 
 
 def set_target_hours(actor: Actor, test: Test, hours: float | None) -> None:

@@ -1,23 +1,30 @@
 """How each test is doing."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from rigwatch.core.actions.lookup import visible_datasets
 from rigwatch.core.actions.site import Actor
+from rigwatch.core.findings.light import patience
 from rigwatch.core.jobs.kinds import Kind
-from rigwatch.core.words import Light, counted
-from rigwatch.db import datasets, jobs, results
+from rigwatch.core.jobs.standing import standing
+from rigwatch.core.words import Light, ago, counted
+from rigwatch.db import datasets, findings, jobs, logbook, results
 from rigwatch.db.database import AnyRow
 from rigwatch.db.jobs import State
-from rigwatch.db.tables import Dataset, Job, Judgement
+from rigwatch.db.tables import Channel, Dataset, Job, Judgement, now
 
 TREND_POINTS = 60
+RECENT_ARRIVALS = 200
 
 
 @dataclass(frozen=True)
 class Status:
-    """`cycle_id` and `channel_id` are what the reason speaks of."""
+    """The ids are of what the reason speaks of, and `owner` is that finding's.
+
+    `left_out` names the defect sensors, and `unseen` counts past findings that nobody has seen.
+    """
 
     id: int
     name: str
@@ -31,6 +38,11 @@ class Status:
     activity: str | None
     cycle_id: int | None
     channel_id: int | None
+    finding_id: int | None
+    owner: str | None
+    left_out: dict[int, str]
+    unseen: int
+    is_closed: bool
     trend: list[float | None]
     judged_at: datetime | None
 
@@ -42,11 +54,30 @@ def status(actor: Actor, only: int | None = None) -> list[Status]:
         judgements, totals = results.judgements(session), datasets.totals(session)
         trends = results.severity_trends(session, TREND_POINTS)
         unfinished, finished = jobs.unfinished(session), jobs.last_finished(session)
+        arrivals = datasets.arrivals(session, RECENT_ARRIVALS)
+        handled = standing(logbook.entries(session, [own.id for own in visible]))
+        unseen = Counter(
+            own for own, finding in findings.past(session) if not handled.of(finding).seen
+        )
+        left_out = {
+            own.dataset_id: {
+                channel_id: session.get_one(Channel, channel_id).name for channel_id in own.left_out
+            }
+            for own in judgements.values()
+        }
     found = []
     for dataset in visible:
         judgement, total = judgements.get(dataset.id), totals.get(dataset.id)
         active = [job for job in unfinished if job.dataset_id == dataset.id]
         light, reason = _light(dataset, judgement, active, finished.get((dataset.id, Kind.ANALYSE)))
+        if dataset.closed_at:
+            light, reason = Light.GREY, f"Closed on {dataset.closed_at:%Y-%m-%d}. {reason}"
+        elif overdue := _overdue(arrivals.get(dataset.id, [])):
+            light, reason = (
+                (light, f"{reason} {overdue}")
+                if light == Light.RED
+                else (Light.GREY, overdue + f" {reason}" * (light == Light.AMBER))
+            )
         found.append(
             Status(
                 id=dataset.id,
@@ -61,11 +92,16 @@ def status(actor: Actor, only: int | None = None) -> list[Status]:
                 activity=_activity(active, finished.get((dataset.id, Kind.IMPORT))),
                 cycle_id=judgement.cycle_id if judgement else None,
                 channel_id=judgement.channel_id if judgement else None,
+                finding_id=judgement.finding_id if judgement else None,
+                owner=handled.of(judgement.finding_id or 0).owner if judgement else None,
+                left_out=left_out.get(dataset.id, {}),
+                unseen=unseen[dataset.id],
+                is_closed=dataset.closed_at is not None,
                 trend=trends.get(dataset.id, []),
                 judged_at=judgement.judged_at.replace(tzinfo=UTC) if judgement else None,
             )
         )
-    return sorted(found, key=lambda own: list(Light).index(own.light))
+    return sorted(found, key=lambda own: (own.is_closed, list(Light).index(own.light)))
 
 
 def _light(
@@ -79,10 +115,21 @@ def _light(
         doubt = "The latest changes have not been analysed yet."
         if not active:
             doubt = "The analysis was cancelled; retry it under Jobs."
+    elif not judgement.is_whole:
+        doubt = "No finding so far; the slower detectors are still catching up."
     if judgement is None or (doubt and judgement.light not in (Light.RED, Light.AMBER)):
         return Light.GREY, doubt or ""
     failed = doubt if analysis and analysis.state == State.FAILED else None
     return Light(judgement.light), " ".join(filter(None, [judgement.reason, failed]))
+
+
+def _overdue(arrivals: list[datetime]) -> str | None:
+    allowed = patience(arrivals)
+    if allowed is None or now() - max(arrivals) <= allowed:
+        return None
+    return (
+        f"Data is overdue: it came regularly until {ago((now() - max(arrivals)).total_seconds())}."
+    )
 
 
 def _activity(active: list[Job], last_import: Job | None) -> str | None:

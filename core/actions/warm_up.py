@@ -3,7 +3,8 @@
 import numpy as np
 
 from rigwatch.core.cycles import forest
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.cycles.ordering import worst_in_order
 
 

@@ -2,24 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numba
 import numpy as np
 
+from rigwatch.core.cycles.layout import Layout
+from rigwatch.core.cycles.profile import Profile, profile_of
 from rigwatch.core.errors import InputError
 from rigwatch.core.signals.readings import LARGEST_READING, elapsed
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The channels that a model covers, in order, and which of them are inputs."""
-
-    channels: tuple[str, ...]
-    inputs: tuple[str, ...] = ()
-
-    @property
-    def is_input(self) -> np.ndarray:
-        return np.array([name in self.inputs for name in self.channels], dtype=bool)
 
 
 @dataclass(frozen=True)
@@ -60,6 +51,10 @@ class Cycle:
     ) -> "Cycle":
         """From a dict or a data frame, whatever its column order and whatever else it holds."""
         return cls.from_columns(layout, time_s, (channels.get(name) for name in layout.channels))
+
+    @cached_property
+    def profile(self) -> Profile:
+        return profile_of(self)
 
     def readings(self, channels: Sequence[int] | np.ndarray) -> np.ndarray:
         """The given rows in real units."""

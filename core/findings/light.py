@@ -1,48 +1,31 @@
-"""The traffic light of a test, from its latest cycles."""
+"""The colour of a finding, and whether a test's data is overdue."""
 
-from dataclasses import dataclass
+import statistics
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
 
-import numpy as np
+from rigwatch.core.words import Kind, Light
 
-from rigwatch.core.words import Light
-
-RECENT_CYCLES = 5
-GROSS_SEVERITY = 3.0
-
-
-@dataclass(frozen=True)
-class Alarm:
-    """Rows of the abnormal run that lights the lamp."""
-
-    light: Light
-    first: int
-    last: int
+# Imports closer than this are one delivery, as when a script loops over a folder.
+ONE_DELIVERY = timedelta(seconds=30)
+LEAST_INTERVALS = 3
+LEAST_PATIENCE = timedelta(minutes=10)
 
 
-def alarm(severity: np.ndarray) -> Alarm | None:
-    """Red if the last scored cycle is abnormal and is gross or not the only one of the last
-    three; amber if any of the last five is abnormal. `severity` is NaN where unscored.
-    """
-    scored = np.flatnonzero(~np.isnan(severity))
-    abnormal = severity[scored] >= 1
-    if not abnormal[-RECENT_CYCLES:].any():
+def light_of(kind: Kind, is_gross: bool, is_live: bool, is_held: bool) -> Light | None:
+    """None if the finding has no say. Red is for the machine, and for a gross shared shift."""
+    if not is_live and not is_held:
         return None
-    last = first = int(np.flatnonzero(abnormal)[-1])
-    # One normal cycle between abnormal ones does not end the run.
-    while abnormal[max(0, first - 2) : first].any():
-        first -= 1 if abnormal[first - 1] else 2
-    red = abnormal[-1] and (first < last or severity[scored[-1]] >= GROSS_SEVERITY)
-    return Alarm(Light.RED if red else Light.AMBER, int(scored[first]), int(scored[last]))
+    return Light.RED if kind == Kind.MACHINE or is_gross else Light.AMBER
 
 
-def channel_alarm(severity: np.ndarray) -> Alarm | None:
-    """Red if one channel was past its own threshold in each of the last five scored cycles.
-
-    The cycle's scores are means over all channels, in which one failing bearing can vanish.
-    `severity` has cycles × channels.
-    """
-    scored = np.flatnonzero(~np.isnan(severity).all(axis=1))
-    longest = int(np.logical_and.accumulate(severity[scored[::-1]] >= 1).sum(axis=0).max())
-    if longest < RECENT_CYCLES:
+def patience(arrivals: Sequence[datetime]) -> timedelta | None:
+    """How long after the last arrival data is overdue; None unless it has come regularly."""
+    intervals = [later - earlier for earlier, later in pairwise(sorted(arrivals))]
+    intervals = [own for own in intervals if own > ONE_DELIVERY]
+    if len(intervals) < LEAST_INTERVALS:
         return None
-    return Alarm(Light.RED, int(scored[-longest]), int(scored[-1]))
+    usual = timedelta(seconds=statistics.median(own.total_seconds() for own in intervals))
+    # A pause that has come more than once, such as a weekend, is part of the routine.
+    return max(3 * usual, 1.5 * sorted(intervals)[-2], LEAST_PATIENCE)

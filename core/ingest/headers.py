@@ -42,10 +42,14 @@ def key_of(name: str) -> str:
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
+def unit_key(unit: str) -> str:
+    """The same for "°C", "deg C" and "DEGC"."""
+    return key_of(unit).replace("deg", "°").replace(" ", "")
+
+
 def same_unit(one: str, other: str) -> bool:
-    """Whether two spellings can mean one unit. A missing unit contradicts nothing."""
-    spellings = {key_of(unit).replace("deg", "°").replace(" ", "") for unit in (one, other)}
-    return len(spellings - {""}) < 2
+    """A missing unit contradicts nothing."""
+    return len({unit_key(one), unit_key(other)} - {""}) < 2
 
 
 def _tidy(text: str) -> str:

@@ -10,6 +10,7 @@ from rigwatch.core.jobs.analysis_tasks import (
     MeasureTask,
     fit_models,
     measure_cycles,
+    needs_no_samples,
 )
 from rigwatch.core.jobs.judging import publish
 from rigwatch.core.jobs.planning import Plan, make_plan
@@ -18,9 +19,11 @@ from rigwatch.core.samples.arrays import StoredArrays, load_arrays
 from rigwatch.core.words import counted
 from rigwatch.db import datasets, results
 from rigwatch.db.database import Session
-from rigwatch.db.tables import Dataset, Model
+from rigwatch.db.tables import Dataset, Judgement, Model
 
 _FIT_SHARE = 0.1
+# Measuring from a profile costs about as much as reading this many samples a channel.
+_PROFILE_VALUES = 1000
 
 
 class _Outdated(Exception):
@@ -42,12 +45,18 @@ def _analyse(run: Run) -> None:
         _sweep_arrays(session, dataset, plan)
         if len(models) < len(plan.fingerprints):
             run.report(session, 0, f"Learning from {counted(len(plan.reference), 'cycle')}.")
-    models |= _fit(run, plan, [key for key in plan.fingerprints if key not in models])
-    measured, failures = _measure(run, plan, models)
-    with run.write() as (session, dataset):
-        _check_current(run, session, dataset, plan)
-        publish(session, dataset, plan, {key: models[key].id for key in DETECTORS if key in models})
-        run.report(session, 1, f"{counted(measured, 'cycle')} measured.")
+        was_scored = bool((shown := session.get(Judgement, dataset.id)) and shown.models)
+    stages = [list(plan.fingerprints)]
+    # After a new reference, what the stored profiles can tell is put on show first.
+    if was_scored and not models and sum(plan.samples.values()) * len(plan.channel_ids) > TASK_SIZE:
+        stages.insert(0, list(filter(needs_no_samples, plan.fingerprints)))
+    for keys in stages:
+        models |= _fit(run, plan, [key for key in keys if key not in models])
+        measured, failures = _measure(run, plan, {key: models[key] for key in keys})
+        with run.write() as (session, dataset):
+            _check_current(run, session, dataset, plan)
+            publish(session, dataset, plan, {key: models[key].id for key in keys})
+            run.report(session, 1, f"{counted(measured, 'cycle')} measured.")
     if failures:
         more = f" So are {len(failures) - 1:,} more." if failures[1:] else ""
         raise StorageError(failures[0] + more)
@@ -70,7 +79,7 @@ def _usable_models(session: Session, dataset: Dataset, plan: Plan) -> dict[str, 
 def _sweep_arrays(session: Session, dataset: Dataset, plan: Plan) -> None:
     """Done one analysis late, so that no page loses a file that it was about to read."""
     needed = results.array_files(session, dataset.id)
-    for path in plan.bench.arrays.glob("*"):
+    for path in plan.bench.arrays.glob("*.*"):
         if path.name not in needed:
             path.unlink(missing_ok=True)
 
@@ -114,7 +123,14 @@ def _measure(run: Run, plan: Plan, models: dict[str, Model]) -> tuple[int, list[
         for cycle in plan.cycles.values()
         if (missing := [key for key in stored if cycle.id not in done[key]])
     ]
-    batches = batched(pending, lambda item: plan.samples[item[0].id] * len(plan.channel_ids))
+    most_read = (
+        _PROFILE_VALUES
+        if all(map(needs_no_samples, stored))
+        else max(plan.samples.values(), default=0)
+    )
+    batches = batched(
+        pending, lambda item: min(most_read, plan.samples[item[0].id]) * len(plan.channel_ids)
+    )
     tasks = [MeasureTask(plan.bench, stored, batch) for batch in batches]
     size = sum(plan.samples[cycle.id] for cycle, _ in pending) * len(plan.channel_ids)
     outcomes = run.map(measure_cycles, tasks, is_long=len(tasks) > 1 or size > 4 * TASK_SIZE)

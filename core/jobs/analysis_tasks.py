@@ -6,12 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
-from rigwatch.core.cycles.cycle import Cycle, Layout
+from rigwatch.core.cycles.cycle import Cycle
+from rigwatch.core.cycles.detector import ProfileDetector
 from rigwatch.core.cycles.detectors import DETECTORS
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.cycles.learning import Outcome, learn, measure
+from rigwatch.core.cycles.profile import Profile
 from rigwatch.core.errors import StorageError
+from rigwatch.core.jobs.profile_files import profile_path, read_profile, write_profile
 from rigwatch.core.samples.arrays import StoredArrays, load_arrays, save_arrays
 from rigwatch.core.samples.store import SampleFile
+
+
+def needs_no_samples(detector: str) -> bool:
+    return isinstance(DETECTORS[detector], ProfileDetector)
 
 
 @dataclass(frozen=True)
@@ -47,10 +55,21 @@ class Bench:
         keys = ["" if key in cycle.left_out else key for key in self.keys]
         return Cycle.from_columns(self.layout, file.time_s(), file.numbers(keys))
 
+    def load_for(self, detectors: list[str], cycle: CycleFile) -> Cycle | Profile:
+        """The stored profile if these detectors need no more, else the samples."""
+        path = profile_path(self.arrays, cycle.path, cycle.left_out)
+        profile = read_profile(path, self.layout, self.keys)
+        if profile is not None and all(map(needs_no_samples, detectors)):
+            return profile
+        loaded = self.load(cycle)
+        if profile is None:
+            write_profile(path, loaded.profile, self.keys)
+        return loaded
+
     def record(self, detector: str, cycle: CycleFile, outcome: Outcome) -> Measured:
         if isinstance(outcome, str):
             return Measured(detector, cycle, problem=outcome)
-        fields = {"departure": outcome.departure, **outcome.details}
+        fields = outcome.fields
         return Measured(
             detector,
             cycle,
@@ -79,7 +98,7 @@ def fit_models(task: FitTask) -> tuple[dict[str, StoredArrays | str], list[Measu
     bench = task.bench
     learned = learn(
         [DETECTORS[key] for key in task.detectors],
-        [partial(bench.load, cycle) for cycle in task.reference],
+        [partial(bench.load_for, task.detectors, cycle) for cycle in task.reference],
     )
     models = {
         key: own.model if isinstance(own.model, str) else save_arrays(bench.arrays, own.model)
@@ -99,7 +118,7 @@ def measure_cycles(task: MeasureTask) -> tuple[list[Measured], list[str]]:
     measured, failures = [], []
     for file, detectors in task.cycles:
         try:
-            cycle = task.bench.load(file)
+            cycle = task.bench.load_for(detectors, file)
         except StorageError as error:
             failures.append(str(error))
             continue

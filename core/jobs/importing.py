@@ -140,7 +140,7 @@ def _commit(
     report: _Report,
 ) -> None:
     with run.write() as (session, dataset):
-        intake = Intake(session, dataset, run.home, task.staging)
+        intake = Intake(session, dataset, run.home, task.staging, run.job.created_at)
         for path, outcome in zip(task.paths, outcomes, strict=True):
             name = request.files[str(path)]
             report.files_seen += 1

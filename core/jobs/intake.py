@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -33,10 +33,13 @@ class Source:
 class Intake:
     """Takes in several files within one transaction. Call `finish` before committing."""
 
-    def __init__(self, session: Session, dataset: Dataset, home: Home, staging: Path) -> None:
+    def __init__(
+        self, session: Session, dataset: Dataset, home: Home, staging: Path, arrived: datetime
+    ) -> None:
         self._session = session
         self._dataset = dataset
         self._staging = staging
+        self._arrived = arrived
         self._folder = home.samples(dataset.id)
         self._folder.mkdir(parents=True, exist_ok=True)
         self.channels = {channel.key: channel for channel in datasets.channels(session, dataset.id)}
@@ -72,7 +75,7 @@ class Intake:
             else:
                 counts["revised" if stored else "added"] += 1
                 row = self._next_revision(stored) if stored else self._new_cycle(source, cycle)
-                row.origin, row.stamp, row.imported_at = source.origin, source.stamp, now()
+                row.origin, row.stamp, row.imported_at = source.origin, source.stamp, self._arrived
                 row.source = source.name if cycle.label else row.source
                 row.file, row.samples = cycle.file, cycle.samples
                 row.started_at, row.duration_s = cycle.started_at, cycle.duration_s
@@ -86,6 +89,7 @@ class Intake:
         """Whether anything needs analysing."""
         sync_folder(self._folder)
         if self._changed:
+            self._dataset.closed_at = None
             self._renumber()
             revised = [row.id for row in self._changed if row.id is not None]
             self._session.flush()

@@ -1,4 +1,5 @@
-"""Replaying the stored measurements into scores and the light. Reads no samples."""
+"""Replaying the stored measurements, with thresholds and tags, into scores, findings and the
+light. Reads no samples."""
 
 import zlib
 
@@ -6,84 +7,99 @@ import numpy as np
 import pyarrow as pa
 
 from rigwatch.core.cycles.detectors import DETECTORS
-from rigwatch.core.cycles.scoring import Scores, score
-from rigwatch.core.jobs.measured import read_measured
+from rigwatch.core.cycles.scoring import Scores
+from rigwatch.core.jobs.evidence import Evidence, gather
 from rigwatch.core.jobs.planning import Plan
-from rigwatch.core.jobs.verdict import Case, verdict
-from rigwatch.db import datasets, results
+from rigwatch.core.jobs.raising import raise_findings
+from rigwatch.core.jobs.recording import record_findings
+from rigwatch.core.jobs.ruling import rule
+from rigwatch.core.jobs.standing import defect_spells, standing
+from rigwatch.core.words import Kind
+from rigwatch.db import logbook, results
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Dataset, Judgement, now
 
+# Raise this when the same measurements would be judged otherwise; stored results are then redone.
+RULES = 1
+
 
 def method() -> str:
-    return ",".join(f"{key}:{detector.format}" for key, detector in DETECTORS.items())
+    return ",".join([f"rules:{RULES}", *(f"{key}:{own.format}" for key, own in DETECTORS.items())])
 
 
 def publish(session: Session, dataset: Dataset, plan: Plan, models: dict[str, int]) -> None:
-    """Put a whole new set of results on show, and drop the old."""
+    """Put the results of `models` on show, and drop older ones."""
     judgement = session.get(Judgement, dataset.id) or Judgement(dataset_id=dataset.id)
     judgement.version, judgement.method = plan.version, method()
     judgement.reference, judgement.channel_ids = plan.reference, plan.channel_ids
-    judgement.models = models
-    with session.no_autoflush:
-        judge(session, dataset, judgement)
+    judgement.models, judgement.is_whole = models, len(models) == len(plan.fingerprints)
+    judge(session, dataset, judgement)
     session.add(judgement)
     results.keep_only_models(session, dataset.id, models.values())
 
 
-def judge(session: Session, dataset: Dataset, judgement: Judgement) -> None:
-    timeline = datasets.timeline(session, dataset.id)
-    cycle_ids = timeline["id"].to_pylist()
-    in_reference = set(judgement.reference)
-    reference = [row for row, cycle_id in enumerate(cycle_ids) if cycle_id in in_reference]
-    measured = {
-        key: read_measured(session, model_id, cycle_ids, len(judgement.channel_ids))
-        for key, model_id in judgement.models.items()
-    }
-    departures = {key: own.fields["departure"] for key, own in measured.items()}
-    scores = score(departures, reference, dataset.thresholds) if departures else None
+def judge_again(session: Session, dataset: Dataset) -> None:
+    """After a tag, a limit or a threshold has changed."""
+    judgement = session.get(Judgement, dataset.id)
+    # Results of another release are about to be redone, and may not be readable by this one.
+    if judgement is not None and judgement.method == method():
+        judge(session, dataset, judgement)
 
-    _store_scores(session, judgement, cycle_ids, scores)
-    judgement.judged_at = now()
-    judgement.scales = {} if scores is None else _scales(list(departures), scores)
-    case = Case(judgement, cycle_ids, timeline["number"].to_pylist(), reference, measured, scores)
-    judgement.light, judgement.reason, judgement.cycle_id, judgement.channel_id = verdict(
-        session, case
+
+def judge(session: Session, dataset: Dataset, judgement: Judgement) -> None:
+    session.flush()
+    tags = standing(logbook.entries(session, [dataset.id]))
+    evidence = gather(session, dataset, judgement, tags)
+    _store_scores(session, dataset, evidence)
+    raised, nuisances = raise_findings(evidence, tags)
+    ruling = rule(
+        evidence, record_findings(session, dataset.id, evidence, raised, tags), tags, nuisances
+    )
+    for name, value in ruling._asdict().items():
+        setattr(judgement, name, value)
+    judgement.judged_at, judgement.duration_s = now(), evidence.duration_s
+    judgement.scales = _scales(evidence.scores) if evidence.scores else {}
+    judgement.left_out = sorted(
+        {channel for channel, _, last in defect_spells(tags) if last is None}
     )
 
 
-def _scales(detectors: list[str], scores: Scores) -> dict[str, dict[str, float]]:
+def _scales(scores: Scores) -> dict[str, dict[str, float]]:
     return {
         key: {
-            "baseline": float(used.baseline),
-            "calibrated": float(calibrated.threshold),
-            "threshold": float(used.threshold),
+            "baseline": float(own.scale.baseline),
+            "calibrated": float(own.scale.threshold),
+            "threshold": float(scores.in_force[key].threshold),
         }
-        for key, calibrated, used in zip(detectors, scores.calibrated, scores.in_force, strict=True)
-        if not np.isnan(used.baseline)
+        for at, (key, own) in enumerate(scores.weighed.items())
+        if not np.isnan(scores.by_cycle[:, at]).all()
     }
 
 
-def _store_scores(
-    session: Session, judgement: Judgement, cycle_ids: list[int], scores: Scores | None
-) -> None:
+def _store_scores(session: Session, dataset: Dataset, evidence: Evidence) -> None:
     """Only the rows that differ are written, so that one new cycle costs one row."""
-    stored = results.score_checksums(session, judgement.dataset_id)
+    stored = results.score_checksums(session, dataset.id)
     rows = []
-    if scores is not None:
-        ensemble, severity = scores.ensemble, scores.severity
-        leading = np.nan_to_num(scores.channel_severity, nan=-np.inf).argmax(axis=1)
-        for row in np.flatnonzero(~np.isnan(severity)):
-            channel_id = judgement.channel_ids[leading[row]]
-            channels = scores.by_channel[row].tobytes()
-            checksum = zlib.crc32(channels + scores.by_cycle[row].tobytes(), channel_id)
-            if stored.get(cycle_ids[row]) == checksum:
-                del stored[cycle_ids[row]]
+    if (scores := evidence.scores) is not None:
+        by_channel, scored = evidence.severity(), scores.by_channel.shape[2]
+        ensemble, severity = scores.ensemble, np.fmax.reduce(by_channel, axis=1).astype(float)
+        leading = np.nan_to_num(by_channel, nan=-np.inf).argmax(axis=1)
+        extra = [by_channel[:, :scored], evidence.by_kind[Kind.CONDITIONS][:, :scored]]
+        for row in np.flatnonzero(~np.isnan(severity) & ~np.isnan(ensemble)):
+            cycle_id, channel_id = evidence.cycle_ids[row], evidence.channels[leading[row]].id
+            channels = np.vstack(
+                [scores.by_channel[:, row], *(own[row] for own in extra)], dtype="f4"
+            ).tobytes()
+            checksum = zlib.crc32(
+                channels + np.append(scores.by_cycle[row], severity[row]).tobytes(), channel_id
+            )
+            if stored.get(cycle_id) == checksum:
+                del stored[cycle_id]
                 continue
             rows.append(
                 {
-                    "dataset_id": judgement.dataset_id,
-                    "cycle_id": cycle_ids[row],
+                    "dataset_id": dataset.id,
+                    "cycle_id": cycle_id,
                     "ensemble": ensemble[row],
                     "severity": severity[row],
                     "detectors": scores.by_cycle[row].tolist(),
@@ -92,4 +108,4 @@ def _store_scores(
                     "checksum": checksum,
                 }
             )
-    results.replace_scores(session, judgement.dataset_id, stored, pa.Table.from_pylist(rows))
+    results.replace_scores(session, dataset.id, stored, pa.Table.from_pylist(rows))

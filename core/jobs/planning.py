@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigwatch.core.cycles.cycle import Layout
 from rigwatch.core.cycles.detectors import DETECTORS
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.home import Home
+from rigwatch.core.ingest.headers import unit_key
 from rigwatch.core.ingest.roles import is_running_total
 from rigwatch.core.jobs.analysis_tasks import Bench, CycleFile
 from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Role
@@ -34,12 +35,19 @@ def cycle_file(home: Home, cycle: Cycle) -> CycleFile:
     return CycleFile(cycle.id, cycle.revision, path, frozenset(cycle.other_units))
 
 
-def bench_for(home: Home, dataset_id: int, channels: list[Channel]) -> Bench:
-    layout = Layout(
+def layout_of(channels: list[Channel]) -> Layout:
+    return Layout(
         tuple(channel.name for channel in channels),
         tuple(channel.name for channel in channels if channel.role == Role.INPUT),
+        tuple(channel.name for channel in channels if channel.role == Role.AMBIENT),
+        tuple(unit_key(channel.unit) for channel in channels),
     )
-    return Bench(layout, tuple(channel.key for channel in channels), home.arrays(dataset_id))
+
+
+def bench_for(home: Home, dataset_id: int, channels: list[Channel]) -> Bench:
+    return Bench(
+        layout_of(channels), tuple(channel.key for channel in channels), home.arrays(dataset_id)
+    )
 
 
 def make_plan(session: Session, dataset: Dataset, home: Home) -> Plan:
@@ -53,7 +61,7 @@ def make_plan(session: Session, dataset: Dataset, home: Home) -> Plan:
     present = set(recorded["channel_id"].to_pylist())
     if dataset.reference:
         _find_running_totals(session, dataset, channels, [cycle.id for cycle in cycles])
-    scored = [c for c in channels if c.id in present and c.role in (Role.MEASURED, Role.INPUT)]
+    scored = [c for c in channels if c.id in present and c.role not in (Role.COUNTER, Role.IGNORED)]
     files = {cycle.id: cycle_file(home, cycle) for cycle in cycles}
     basis = json.dumps(
         [
@@ -71,7 +79,7 @@ def make_plan(session: Session, dataset: Dataset, home: Home) -> Plan:
         fingerprints={
             key: hashlib.sha256(f"{key}:{detector.format}:{basis}".encode()).hexdigest()[:32]
             for key, detector in DETECTORS.items()
-            if scored
+            if any(channel.role != Role.AMBIENT for channel in scored)
         },
     )
 

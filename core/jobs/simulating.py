@@ -28,7 +28,7 @@ def simulate(run: Run) -> None:
         ]
         for files in run.map(stage_simulation, tasks, is_long=True):
             with run.write() as (session, dataset):
-                intake = Intake(session, dataset, run.home, staging)
+                intake = Intake(session, dataset, run.home, staging, dataset.created_at)
                 for number, staged in files.items():
                     intake.take(Source(f"simulated_{number:03}"), staged, None)
                 intake.finish()

@@ -1,5 +1,6 @@
 """One load programme, run again and again with the small differences that real cycles have."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,10 @@ OPERATING_POINTS = 28
 AMBIENT_SPREAD_C = 0.5
 OWN_SPREAD_C = 0.15
 GAIN_SPREAD = 0.003
+
+
+def _steady(number: int) -> float:
+    return 0.0
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class Rig:
     duration_s: float = 8400.0
     seed: int = 0
     faults: tuple[Fault, ...] = ()
+    weather_c: Callable[[int], float] = _steady
+    """A lasting change of the ambient temperature, by cycle number."""
 
     def cycle(self, number: int) -> SimulatedCycle:
         """The same rig and number always give the same readings, to three decimals."""
@@ -54,7 +61,7 @@ class Rig:
         speed, load = self._programme(time_s)
         speed += random.normal(0, 0.0008, self.samples)
         load += random.normal(0, 0.002, self.samples)
-        ambient = random.normal(0, AMBIENT_SPREAD_C)
+        ambient = random.normal(0, AMBIENT_SPREAD_C) + self.weather_c(number)
         channels = {
             "Speed": speed * MAX_SPEED_RPM,
             "Torque": load * MAX_TORQUE_NM,
@@ -66,7 +73,7 @@ class Rig:
             units[sensor.name] = sensor.unit
         for fault in self.faults:
             if number >= fault.first_cycle:
-                channels[fault.channel] = fault.apply(channels[fault.channel], number)
+                channels[fault.channel] = fault.apply(channels[fault.channel], number, speed * load)
         for values in channels.values():
             np.round(values, 3, out=values)
         return SimulatedCycle(time_s, channels, units)

@@ -8,7 +8,16 @@ down_revision = None
 
 
 def upgrade() -> None:
-    for table in ("datasets", "channels", "cycles", "revisions", "models", "tags", "jobs"):
+    for table in (
+        "datasets",
+        "channels",
+        "cycles",
+        "revisions",
+        "models",
+        "findings",
+        "logbook",
+        "jobs",
+    ):
         op.execute(sa.schema.CreateSequence(sa.Sequence(f"{table}_id")))
     op.create_table(
         "channels",
@@ -20,6 +29,8 @@ def upgrade() -> None:
         sa.Column("role", sa.String(), nullable=False),
         sa.Column("role_chosen", sa.Boolean(), nullable=False),
         sa.Column("is_text", sa.Boolean(), nullable=False),
+        sa.Column("low_limit", sa.Double(), nullable=True),
+        sa.Column("high_limit", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -49,10 +60,28 @@ def upgrade() -> None:
         sa.Column("simulated", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("target_hours", sa.Double(), nullable=True),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
         sa.Column("read_options", sa.JSON(), nullable=False),
         sa.Column("reference", sa.JSON(), nullable=False),
         sa.Column("thresholds", sa.JSON(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "findings",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("members", sa.JSON(), nullable=False),
+        sa.Column("cycle_id", sa.Integer(), nullable=False),
+        sa.Column("severity", sa.Double(), nullable=False),
+        sa.Column("is_open", sa.Boolean(), nullable=False),
+        sa.Column("is_gross", sa.Boolean(), nullable=False),
+        sa.Column("words", sa.String(), nullable=False),
+        sa.Column("signature", sa.JSON(), nullable=False),
+        sa.Column("muted_by", sa.Integer(), nullable=True),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -85,11 +114,30 @@ def upgrade() -> None:
         sa.Column("channel_ids", sa.JSON(), nullable=False),
         sa.Column("models", sa.JSON(), nullable=False),
         sa.Column("scales", sa.JSON(), nullable=False),
+        sa.Column("duration_s", sa.Double(), nullable=True),
+        sa.Column("is_whole", sa.Boolean(), nullable=False),
         sa.Column("light", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("cycle_id", sa.Integer(), nullable=True),
         sa.Column("channel_id", sa.Integer(), nullable=True),
+        sa.Column("finding_id", sa.Integer(), nullable=True),
+        sa.Column("left_out", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("dataset_id"),
+    )
+    op.create_table(
+        "logbook",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("time", sa.DateTime(), nullable=False),
+        sa.Column("user", sa.String(), nullable=False),
+        sa.Column("act", sa.String(), nullable=False),
+        sa.Column("finding_id", sa.Integer(), nullable=True),
+        sa.Column("cycle_id", sa.Integer(), nullable=True),
+        sa.Column("channel_id", sa.Integer(), nullable=True),
+        sa.Column("comment", sa.String(), nullable=False),
+        sa.Column("span", sa.JSON(), nullable=False),
+        sa.Column("withdraws", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "measurements",
@@ -146,17 +194,4 @@ def upgrade() -> None:
         sa.Column("minimum", sa.Double(), nullable=False),
         sa.Column("maximum", sa.Double(), nullable=False),
         sa.Column("rising", sa.Boolean(), nullable=False),
-    )
-    op.create_table(
-        "tags",
-        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("dataset_id", sa.Integer(), nullable=False),
-        sa.Column("time", sa.DateTime(), nullable=False),
-        sa.Column("user", sa.String(), nullable=False),
-        sa.Column("cycle_id", sa.Integer(), nullable=True),
-        sa.Column("channel_id", sa.Integer(), nullable=True),
-        sa.Column("verdict", sa.String(), nullable=False),
-        sa.Column("comment", sa.String(), nullable=False),
-        sa.Column("withdraws", sa.Integer(), nullable=True),
-        sa.PrimaryKeyConstraint("id"),
     )

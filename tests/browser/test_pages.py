@@ -78,7 +78,7 @@ def test_zooming_fetches_the_stretch(cycles):
 def test_one_click_in_the_list_tags_and_the_tag_can_be_withdrawn(cycles, site):
     cycles.get_by_role("button", name="Tag P_oil as relevant").click()
     expect(cycles.get_by_text("Relevant in cycle 30")).to_be_visible()
-    cycles.get_by_role("button", name="Withdraw").click()
+    cycles.get_by_role("button", name="Undo").click()
     expect(cycles.get_by_text("Relevant in cycle 30")).to_have_count(0)
     [tag] = csv_rows(rigwatch(site.home, "export", "Rig 1", "tags").stdout)
     assert (tag["cycle"], tag["channel"], bool(tag["withdrawn"])) == ("30", "P_oil", True)

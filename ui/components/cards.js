@@ -41,7 +41,7 @@ class Cards {
         element("span", { className: `rw-light ${test.light}` }, test.word),
       ),
       element("p", { className: "reason" }, test.reason),
-      test.activity && element("p", { className: "rw-quiet" }, test.activity),
+      element("p", { className: "notes" }, ...test.notes.map((note) => element("span", { className: "rw-chip" }, note))),
       trend(test.trend),
       element("dl", {}, ...facts),
     );

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from rigwatch.core.actions.status import Status
-from rigwatch.core.words import ago, quantity
+from rigwatch.core.words import ago, counted, listed, quantity
 from rigwatch.ui import visit
 from rigwatch.ui.components import mount
 from rigwatch.ui.text import LIGHT_WORDS
@@ -23,7 +23,7 @@ def cards(tests: list[Status], on_open: Callable[[int], None]) -> None:
             "name": test.name,
             "simulated": test.simulated,
             "light": test.light,
-            "word": LIGHT_WORDS[test.light],
+            "word": "Closed" if test.is_closed else LIGHT_WORDS[test.light],
             "reason": test.reason,
             "href": f"cycles?{urlencode(evidence_link(test))}",
             "facts": {
@@ -34,12 +34,22 @@ def cards(tests: list[Status], on_open: Callable[[int], None]) -> None:
                 else "–",
             },
             "done": test.hours / test.target_hours if test.hours and test.target_hours else None,
-            "activity": test.activity,
+            "notes": _notes(test),
             "trend": test.trend,
         }
         for test in tests
     ]
     mount("cards", "cards", {"tests": data}, open=on_open)
+
+
+def _notes(test: Status) -> list[str]:
+    notes = [
+        (f"Owner: {test.owner}" if test.owner else "No owner yet") if test.finding_id else "",
+        f"Defect, left out: {listed(list(test.left_out.values()))}" if test.left_out else "",
+        f"{counted(test.unseen, 'past finding')} not yet seen" if test.unseen else "",
+        test.activity,
+    ]
+    return list(filter(None, notes))
 
 
 def _hours(test: Status) -> str:

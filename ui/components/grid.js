@@ -34,6 +34,9 @@ function drawGlyph(context, x, y, size, glyph, theme) {
     });
     circle(radius * 0.55);
     paint(glyph.ensemble, "fill");
+    // One detector in six barely tints the centre, so an abnormal cycle is outlined as well.
+    Object.assign(context, { strokeStyle: `rgb(${ANOMALY_RGB})`, lineWidth: Math.max(1.5, radius * 0.12) });
+    if (glyph.severity >= 1) context.stroke();
   }
   context.fillStyle = glyph.reference ? "#1c2530" : theme.text;
   const abnormal = glyph.severity >= 1 && !glyph.reference;
@@ -117,7 +120,8 @@ class Grid {
     this.across = across(fitting);
     this.size = Math.max(fitting, Math.min(SIZES[0], Math.floor((this.width - GUTTER) / this.across)));
     const height = Math.ceil(this.count / this.across) * this.size;
-    this.height = Math.min(height, MAX_HEIGHT * 1.4);
+    // Half a row at the bottom shows that there is more to scroll to.
+    this.height = Math.min(height, (Math.floor((MAX_HEIGHT * 1.3) / this.size) + 0.5) * this.size);
     this.sheet.style.height = `${height}px`;
     this.scroller.style.height = `${this.height}px`;
     Object.assign(this.canvas.dataset, { size: this.size, across: this.across, gutter: GUTTER, count: this.count });
@@ -160,10 +164,9 @@ class Grid {
     };
     this.legend.replaceChildren(
       entry("Reference", { reference: true }),
-      entry("As the reference", {}),
       ...this.data.detectors.map(({ title, question }, at) => entry(title, { scores: zeros.with(at, 1) }, question)),
       entry("Their mean", { ensemble: 1 }, "The ensemble. Full red is the threshold."),
-      entry("Past the threshold", { scores: zeros.map(() => 1), ensemble: 1, severity: 1 }),
+      entry("Abnormal", { severity: 1 }, "Severity 1 or more"),
       entry("Tagged", { tagged: true }),
       entry("No score", { ensemble: NaN }),
     );
@@ -180,7 +183,7 @@ class Grid {
     if (Number.isNaN(glyph.ensemble)) return [title, "No score"];
     return [
       title,
-      `Severity ${fixed(glyph.severity)}${glyph.severity >= 1 ? ", past the threshold" : ""}`,
+      `Severity ${fixed(glyph.severity)}${glyph.severity >= 1 ? ", abnormal" : ""}`,
       this.data.detectors.map(({ title }, at) => `${title} ${fixed(glyph.scores[at])}`).join(" · "),
       `Worst channel: ${this.data.channels[glyph.leading]}`,
     ];

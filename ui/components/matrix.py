@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from rigwatch.core.actions.cycle import CorrelationMatrix
+from rigwatch.core.actions.matrix import CorrelationMatrix
 from rigwatch.ui.components import mount, packed
 
 

@@ -17,13 +17,16 @@ class Ranking {
       ["#", "Rank"],
       ["Channel", ""],
       ["Severity", "Against this channel's own healthy variation; 1 is its threshold"],
-      ["Error", "Mean distance from what the model expects"],
+      ["Error", "Mean distance from what the regression expects"],
       ["Usual", "The same in a healthy cycle"],
       ["Tag", "Relevant, irrelevant or defect sensor"],
     ].map(([name, title]) => element("th", { title }, name));
     const table = element("table", {}, element("thead", {}, element("tr", {}, ...headers)), this.body);
     this.scroller = element("div", { className: "scroller" }, table);
-    parent.append(this.search, this.scroller);
+    this.order = element("select", { "aria-label": "Sort the channels by" });
+    this.scoreHeader = headers[2];
+    parent.append(element("header", {}, this.search, this.order), this.scroller);
+    this.order.onchange = () => this.fill(PAGE);
     this.search.oninput = () => this.fill(PAGE);
     this.scroller.onscroll = () => {
       const { scrollTop, clientHeight, scrollHeight } = this.scroller;
@@ -34,6 +37,9 @@ class Ranking {
   update(data) {
     const sameCycle = data.cycle === this.data?.cycle;
     const focused = this.body.getRootNode().activeElement?.closest("tr")?.dataset.channel;
+    if (String(data.detectors) !== String(this.data?.detectors)) {
+      this.order.replaceChildren(...["Severity", ...data.detectors].map((title) => element("option", { value: title }, `By ${title.toLowerCase()}`)));
+    }
     this.data = data;
     this.fill(sameCycle ? Math.max(PAGE, this.body.children.length) : PAGE);
     if (!sameCycle) this.scroller.scrollTop = 0;
@@ -43,7 +49,11 @@ class Ranking {
 
   fill(count) {
     const words = this.search.value.toLowerCase().split(/\s+/);
+    const detector = this.order.selectedIndex - 1;
+    this.scoreHeader.textContent = this.order.value;
     this.matches = this.data.rows
+      .map((row) => (detector < 0 ? row : row.with(3, row.at(-1)[detector])))
+      .sort((one, other) => (other[3] ?? -1e39) - (one[3] ?? -1e39))
       .map((row, at) => [at + 1, ...row])
       .filter(([, , name, unit]) => words.every((word) => `${name} ${unit}`.toLowerCase().includes(word)));
     this.body.replaceChildren();
@@ -56,7 +66,7 @@ class Ranking {
     this.body.append(...this.matches.slice(shown, shown + count).map((row) => this.row(...row)));
   }
 
-  row(rank, id, name, unit, severity, error, usual, state, tag) {
+  row(rank, id, name, unit, severity, error, usual, cause, tag) {
     const bar = element("td", { className: severity >= 1 ? "severity abnormal" : "severity" }, fixed(severity, 1));
     bar.style.setProperty("--share", `${Math.min(1, Math.max(0, severity)) * 100}%`);
     const tagButtons = Object.entries(this.data.verdicts).map(([verdict, word]) => {
@@ -67,7 +77,7 @@ class Ranking {
       };
       return element("button", { title: label, "aria-label": label, className: word === tag ? "given" : "", onclick }, MARKS[verdict]);
     });
-    const notes = [state, tag && `⚑ ${tag}`].filter(Boolean).map((note) => element("small", {}, note));
+    const notes = [cause, tag && `⚑ ${tag}`].filter(Boolean).map((note) => element("small", { className: "rw-chip" }, note));
     return element(
       "tr",
       { className: this.data.chosen.includes(id) ? "chosen" : "", "data-channel": id, onclick: () => this.send("choose", id) },

@@ -15,13 +15,24 @@ def ranking(
     on_tag: Callable[[int, int, Verdict], None],
 ) -> None:
     """`on_tag` gets the ids of the cycle that was on show and of the channel."""
-    tags = {own.channel_id: VERDICT_WORDS[own.verdict] for own in report.tags}
+    tags = {own.channel_id: VERDICT_WORDS[Verdict(own.act)] for own in report.tags}
     data = {
         "cycle": report.id,
         "chosen": chosen,
+        "detectors": list(report.detectors.values()),
         "verdicts": VERDICT_WORDS,
         "rows": [
-            [c.id, c.name, c.unit, c.severity, c.error, c.usual_error, c.state, tags.get(c.id)]
+            [
+                c.id,
+                c.name,
+                c.unit,
+                c.severity,
+                c.error,
+                c.usual_error,
+                c.cause,
+                tags.get(c.id),
+                c.scores,
+            ]
             for c in report.channels
         ],
     }

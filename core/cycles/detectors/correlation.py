@@ -5,14 +5,30 @@ matrix of the reference cycles.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rigwatch.core.cycles.cycle import Cycle
-from rigwatch.core.cycles.detector import CannotMeasure, Detector, Measurement
+from rigwatch.core.cycles.detector import (
+    LEAST_FOR_VARIATION,
+    CannotMeasure,
+    Detector,
+    History,
+    Measurement,
+    Weighed,
+)
+from rigwatch.core.cycles.layout import Layout
+from rigwatch.core.cycles.segmented import CLEAR_SIGNAL, SMOOTH
 from rigwatch.core.samples.arrays import Arrays
-from rigwatch.core.signals.calibration import known_mean
+from rigwatch.core.signals.calibration import critical_ratio, known_mean
 
+# A relation is broken when a strong correlation changes by this much beyond its healthy variation.
+STRONG_RELATION = 0.7
+LEAST_BREAK = 0.2
+# A channel whose correlations changed this many times more than its partner's takes the blame.
+PARTNER_AT_FAULT = 1.5
+LARGEST_LENGTH_CHANGE = 0.1
 MIN_SHARED_SAMPLES = 3
 # Where a channel has less than this share of its variance, float32 sums cannot tell it from flat.
 FLAT_VARIANCE = 1e-5
@@ -25,27 +41,84 @@ class CorrelationDifference(Detector):
     question = "Do the channels still move together as they did in the reference?"
 
     def digest(self, cycle: Cycle, reference_size: int) -> Arrays:
-        return {"pairs": _pairs(correlations(cycle))}
+        # What a channel does within its sensor's accuracy may follow anything, and then stop.
+        faint = (cycle.spread < CLEAR_SIGNAL * np.abs(cycle.mean)) & (
+            cycle.profile.of_cycle("whiteness") > SMOOTH
+        )
+        return {"pairs": _scored_pairs(cycle), "faint": faint, "duration_s": cycle.time_s[-1]}
 
-    def fit(self, digests: Sequence[Arrays]) -> Arrays:
-        total = np.zeros(len(digests[0]["pairs"]))
-        count = np.zeros(len(total))
+    def fit(self, digests: Sequence[Arrays], layout: Layout) -> Arrays:
+        total, squares, count = np.zeros((3, len(digests[0]["pairs"])))
         for digest in digests:
-            total += np.nan_to_num(digest["pairs"])
+            known = np.nan_to_num(digest["pairs"]).astype(float)
+            total += known
+            squares += known**2
             count += ~np.isnan(digest["pairs"])
         if not count.any():
             raise CannotMeasure("it needs two channels that were recorded together")
-        return {"pairs": (total / np.where(count, count, np.nan)).astype(np.float32)}
+        mean = total / np.where(count, count, np.nan)
+        spread = np.sqrt(np.maximum(squares - total * mean, 0) / np.maximum(count - 1, 1))
+        tolerance = LEAST_BREAK + critical_ratio(len(mean), count.max() - 1) * spread
+        clear = ~np.any([digest["faint"] for digest in digests], axis=0)
+        related = (np.abs(mean) >= STRONG_RELATION) & (count >= 2) & _pairs(np.outer(clear, clear))
+        return {
+            "pairs": mean.astype(np.float32),
+            "tolerance": np.where(related, tolerance, np.inf).astype(np.float32),
+            "duration_s": np.array(np.median([digest["duration_s"] for digest in digests])),
+        }
 
     def measure(self, model: Arrays, cycle: Cycle) -> Measurement:
-        pairs = _pairs(correlations(cycle))
+        pairs = _scored_pairs(cycle)
         difference = np.abs(pairs - model["pairs"])
         if np.isnan(difference).all():
             raise CannotMeasure("no two of the reference's channels were recorded together")
-        return Measurement(
-            departure=known_mean(square(difference), axis=1),
-            evidence={"pairs": pairs.astype(np.float16)},
+        departure = known_mean(square(difference), axis=1)
+        broken, size = _blame(square(difference / model["tolerance"]), square(difference))
+        # Over another stretch of the programme, healthy channels correlate otherwise.
+        whole = (
+            abs(cycle.time_s[-1] - model["duration_s"])
+            <= LARGEST_LENGTH_CHANGE * model["duration_s"]
         )
+        broken[np.isnan(departure) | (not whole)] = np.nan
+        return Measurement(
+            departure, {"broken": broken, "size": size}, {"pairs": pairs.astype(np.float16)}
+        )
+
+    def weigh(self, history: History) -> Weighed:
+        """The cycle's score is the paper's; a channel's is that of its worst broken relation."""
+        departure = history.fields["departure"]
+        if history.taken_out is not None:
+            # A faulty sensor is in every other channel's mean, and is taken out of those too.
+            others = np.maximum((~np.isnan(departure)).sum(axis=1, keepdims=True) - 1, 1)
+            faulty = (~np.isnan(history.taken_out)).sum(axis=1, keepdims=True)
+            spoiled = np.nansum(history.taken_out, axis=1, keepdims=True)
+            departure = (departure * (others + faulty) - spoiled) / others
+        paper = super().weigh(replace(history, fields=history.fields | {"departure": departure}))
+        if len(history.healthy) < LEAST_FOR_VARIATION:
+            return paper
+        return replace(paper, scores=history.fields["broken"])
+
+    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+        return "no longer moves with the channels that it used to follow"
+
+
+def _blame(breaks: np.ndarray, difference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each channel's worst broken pair, among those that are not clearly its partner's doing."""
+    breaks = np.nan_to_num(breaks)
+    total = np.nansum(difference, axis=1)
+    own = np.where(total[:, None] * PARTNER_AT_FAULT >= total, breaks, 0)
+    worst = own.argmax(axis=1)[:, None]
+    return np.take_along_axis(own, worst, 1)[:, 0], np.take_along_axis(difference, worst, 1)[:, 0]
+
+
+def _scored_pairs(cycle: Cycle) -> np.ndarray:
+    matrix, ambient = correlations(cycle), cycle.layout.is_ambient
+    matrix[ambient] = matrix[:, ambient] = np.nan
+    return _pairs(matrix).astype(np.float32)
+
+
+def _pairs(matrix: np.ndarray) -> np.ndarray:
+    return matrix[~np.tri(len(matrix), dtype=bool)]
 
 
 def correlations(cycle: Cycle) -> np.ndarray:
@@ -95,10 +168,6 @@ def _correlations_with_gaps(standard: np.ndarray, gappy: np.ndarray) -> np.ndarr
     variance = squares[:, pattern_of] / count - mean**2
     variance[variance < FLAT_VARIANCE] = np.inf
     return (products / count - mean * mean.T) / np.sqrt(variance * variance.T)
-
-
-def _pairs(matrix: np.ndarray) -> np.ndarray:
-    return matrix[~np.tri(len(matrix), dtype=bool)].astype(np.float32)
 
 
 def square(pairs: np.ndarray) -> np.ndarray:

@@ -5,15 +5,18 @@ range is fixed once, since scaling each cycle by itself would hide a drift.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rigwatch.core.cycles import forest
 from rigwatch.core.cycles.cycle import Cycle
-from rigwatch.core.cycles.detector import CannotMeasure, Detector, Measurement
+from rigwatch.core.cycles.detector import CannotMeasure, Detector, History, Measurement, Weighed
 from rigwatch.core.cycles.features import WINDOWS_S, input_features, windows_for
+from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.samples.arrays import Arrays
 from rigwatch.core.signals.calibration import known_mean
+from rigwatch.core.words import quantity
 
 # Neighbouring samples say much the same, so a fit takes about this many from the whole reference.
 FIT_ROWS = 4096
@@ -27,6 +30,8 @@ class InputRegression(Detector):
     key = "regression"
     title = "Regression"
     question = "Does each channel still answer to the inputs as it did in the reference?"
+    # Its error grows with every change of the weather, so it explains a cycle but raises nothing.
+    kind = None
 
     def digest(self, cycle: Cycle, reference_size: int) -> Arrays:
         samples = len(cycle.time_s)
@@ -36,7 +41,6 @@ class InputRegression(Detector):
         rows = ((np.arange(wanted) + jitter) * samples / max(wanted, 1)).astype(np.intp)
         inputs = np.flatnonzero(cycle.layout.is_input)
         return {
-            "inputs": inputs,
             "features": input_features(cycle, inputs, np.arange(len(WINDOWS_S)), rows),
             "standard": np.ascontiguousarray(cycle.standard.take(rows, axis=1).T),
             "mean": cycle.mean,
@@ -44,13 +48,13 @@ class InputRegression(Detector):
             "duration_s": cycle.time_s[-1],
         }
 
-    def fit(self, digests: Sequence[Arrays]) -> Arrays:
-        inputs = digests[0]["inputs"]
+    def fit(self, digests: Sequence[Arrays], layout: Layout) -> Arrays:
+        inputs = np.flatnonzero(layout.is_input)
         digests = [digest for digest in digests if not np.isnan(digest["mean"][inputs]).any()]
         if not digests:
             raise CannotMeasure("no reference cycle has readings of every input")
         centre = known_mean(np.array([digest["mean"] for digest in digests]), axis=0)
-        centre[inputs] = np.nan
+        centre[layout.is_input | layout.is_ambient] = np.nan
         if np.isnan(centre).all():
             raise CannotMeasure("it needs a measured channel")
         span = _span(digests)
@@ -84,8 +88,26 @@ class InputRegression(Detector):
         yardstick = np.where(span > 0, span, error + FLAT_TOLERANCE * np.abs(centre))
         return Measurement(
             departure=error / np.where(yardstick > 0, yardstick, 1),
-            details={"error": error, "bias": signed * unit / count},
+            details={"error": error, "size": signed * unit / count},
         )
+
+    def weigh(self, history: History) -> Weighed:
+        """With a faulty input every estimate is wrong, and says nothing of the other channels."""
+        if history.distrusted is not None:
+            blind = history.distrusted[:, history.layout.is_input].any(axis=1, keepdims=True)
+            fields = {
+                name: np.where(blind, np.float32("nan"), own)
+                for name, own in history.fields.items()
+            }
+            history = replace(history, fields=fields)
+        return super().weigh(history)
+
+    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+        error, bias = details["error"], details["size"]
+        if abs(bias) > 0.7 * error:
+            side = "above" if bias > 0 else "below"
+            return f"runs {quantity(abs(bias), unit, 2)} {side} the reference"
+        return f"departs from the reference by {quantity(error, unit, 2)} on average"
 
 
 def estimate(model: Arrays, inputs: Cycle, channels: list[int]) -> np.ndarray:

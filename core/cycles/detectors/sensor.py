@@ -1,0 +1,192 @@
+"""Sensor health: readings that no machine would give, held against what the reference showed."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from rigwatch.core.cycles.alignment import guide_from, readings
+from rigwatch.core.cycles.detector import History, Measurement, ProfileDetector, Weighed
+from rigwatch.core.cycles.profile import OF_CYCLE, Profile
+from rigwatch.core.cycles.segmented import CLEAR_SIGNAL, SMOOTH, usual_spread
+from rigwatch.core.samples.arrays import Arrays
+from rigwatch.core.signals.calibration import known_mean
+from rigwatch.core.words import KINDS, Kind, quantity
+
+SEGMENTS = 32
+# A symptom is abnormal at this many times the reference's worst, plus its own allowance.
+TIMES_THE_WORST = 3.0
+MISSING_SHARE, FLAT_SHARE, CLIPPED_SHARE = 0.02, 0.08, 0.03
+# Jumps and spikes are also allowed this many times the channel's spread within the cycle.
+JUMP_SPREADS = 0.5
+# Symptoms are certain long before they are large, so they are not ranked by size beyond this.
+LARGEST_SCORE = 5.0
+WHITE = 0.7
+
+
+class Symptom(IntEnum):
+    """Where several show, the first names the fault."""
+
+    MISSING = 0
+    DEAD = 1
+    NOISE = 2
+    DROPOUTS = 3
+    CLIPPED = 4
+    SATURATED = 5
+    STUCK = 6
+    SPIKES = 7
+
+
+class SensorHealth(ProfileDetector):
+    key = "sensor"
+    title = "Sensor"
+    question = "Is each sensor free of gaps, stuck readings, mere noise, spikes and clipping?"
+    kind = Kind.SENSOR
+
+    def fit_profiles(self, profiles: Sequence[Profile]) -> Arrays:
+        guide = guide_from(profiles)
+        count = min(SEGMENTS, guide["guide"].shape[1])
+        model = {
+            name: np.fmax.reduce([own.of_cycle(name) for own in profiles]) for name in OF_CYCLE
+        }
+        lows, highs = (
+            np.array([own.of_cycle(name) for own in profiles]) for name in ("low", "high")
+        )
+        return (
+            guide
+            | model
+            | {
+                "low": np.fmin.reduce(lows),
+                "highest_low": np.fmax.reduce(lows),
+                "lowest_high": np.fmin.reduce(highs),
+                "missing": np.max([1 - own.count / own.samples for own in profiles], axis=0),
+                "least_spread": np.fmin.reduce([own.spread for own in profiles]),
+                "spread": usual_spread(profiles),
+                "course": known_mean(
+                    np.array([readings(own, guide, count) for own in profiles]), axis=0
+                ),
+            }
+        )
+
+    def measure_profile(self, model: Arrays, profile: Profile) -> Measurement:
+        now = {name: profile.of_cycle(name) for name in OF_CYCLE}
+        scores, sizes = np.zeros((2, len(Symptom), len(profile.mean)))
+        for symptom, (score, size) in _symptoms(model, profile, now).items():
+            scores[symptom], sizes[symptom] = np.nan_to_num(score), size
+        # An unremarkable channel scores near 0, as on every other detector's scale.
+        scores = np.clip(np.where(scores < 1, scores**4, scores), 0, LARGEST_SCORE)
+        shown = scores >= 1
+        symptom = np.where(shown.any(axis=0), shown.argmax(axis=0), scores.argmax(axis=0))
+        size = sizes[symptom, np.arange(len(symptom))]
+        return Measurement(scores.max(axis=0), {"variant": symptom, "size": size})
+
+    def weigh(self, history: History) -> Weighed:
+        """A reading that stays at the rail which it rose to is still the machine's doing."""
+        scores, size = history.fields["departure"], history.fields["size"]
+        symptom = history.fields["variant"].copy()
+        at_rail = (symptom == Symptom.SATURATED) & (scores >= 1)
+        for channel in np.flatnonzero(at_rail.any(axis=0)):
+            for row in np.flatnonzero(symptom[1:, channel] == Symptom.DEAD) + 1:
+                if at_rail[row - 1, channel] and np.isclose(
+                    size[row, channel], size[row - 1, channel]
+                ):
+                    at_rail[row, channel], symptom[row, channel] = True, Symptom.SATURATED
+        kinds = np.where(at_rail, KINDS.index(Kind.MACHINE), KINDS.index(Kind.SENSOR))
+        return Weighed(scores, history.fields | {"variant": symptom}, kinds=kinds)
+
+    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+        size = details["size"]
+        amount = quantity(size, unit)
+        return {
+            Symptom.MISSING: "has no readings"
+            if size >= 1
+            else f"lacks {size:.0%} of its readings",
+            Symptom.DEAD: f"is stuck at {amount}",
+            Symptom.NOISE: "reads only noise",
+            Symptom.DROPOUTS: f"drops out to {amount}",
+            Symptom.CLIPPED: f"is clipped at {amount}",
+            Symptom.SATURATED: f"runs into the end of its sensor's range at {amount}",
+            Symptom.STUCK: f"is stuck for {size:.0%} of the cycle",
+            Symptom.SPIKES: f"has spikes of up to {amount}",
+        }[Symptom(int(details["variant"]))]
+
+
+def _symptoms(
+    model: Arrays, profile: Profile, now: Arrays
+) -> dict[Symptom, tuple[np.ndarray, np.ndarray]]:
+    """A score and a size for each symptom. Each score reaches 1 where the symptom is clear."""
+    allowance = JUMP_SPREADS * model["spread"]
+    missing = 1 - profile.count / profile.samples
+    # A channel that is often still in health, such as a switch, cannot be called stuck.
+    lively = (model["least_spread"] > 0) & (model["flat_share"] < 0.5) & (profile.count >= 10)
+    flat = now["flat_share"] / _limit(model["flat_share"], FLAT_SHARE)
+    jumps = np.fmax(
+        *(now[name] / (TIMES_THE_WORST * model[name] + allowance) for name in ("spike", "jump"))
+    )
+    found = {
+        Symptom.MISSING: (missing / _limit(model["missing"], MISSING_SHARE), missing),
+        Symptom.DEAD: (np.where(lively & (profile.spread == 0), LARGEST_SCORE, 0), profile.mean),
+        Symptom.NOISE: (_only_noise(model, profile, now), profile.spread),
+        Symptom.STUCK: (np.where(lively, flat, 0), now["flat_share"]),
+        Symptom.SPIKES: (np.where(lively, jumps, 0), np.fmax(now["spike"], now["jump"])),
+    }
+    for end, sign, nearest in (("high", 1, "lowest_high"), ("low", -1, "highest_low")):
+        value, gap = now[end], now[f"{end}_gap"]
+        beyond = sign * (value - model[end])
+        # Far outside the reference's range, with no readings on the way there.
+        apart = np.minimum(
+            beyond / allowance, gap / (TIMES_THE_WORST * model[f"{end}_gap"] + allowance)
+        )
+        repeated = now[f"{end}_share"] * profile.count > 1.5
+        piled = np.where(
+            lively & (apart < 1),
+            now[f"{end}_share"]
+            / _limit(model[f"{end}_share"], CLIPPED_SHARE + 5 / profile.samples),
+            0,
+        )
+        # A rail that the reference never reached can be hit only by a signal that has moved.
+        moved_there = sign * (value - model[nearest]) > -0.02 * model["spread"]
+        entered_smoothly = (gap < model["spread"]) & (jumps < 1)
+        for symptom, score in (
+            (Symptom.DROPOUTS, np.where(lively & repeated, apart, 0)),
+            (
+                Symptom.SATURATED,
+                np.where(moved_there & entered_smoothly & (beyond > -allowance), piled, 0),
+            ),
+            (Symptom.CLIPPED, np.where(moved_there, 0, piled)),
+        ):
+            score, (before, size) = np.nan_to_num(score), found.get(symptom, (0, value))
+            found[symptom] = np.maximum(score, before), np.where(score > before, value, size)
+    return found
+
+
+def _limit(worst: np.ndarray, allowance: float) -> np.ndarray:
+    """For a share of the cycle, which cannot pass 1: at most halfway from the worst to that."""
+    return np.minimum(
+        TIMES_THE_WORST * worst + allowance, np.maximum(worst + allowance, (1 + worst) / 2)
+    )
+
+
+def _only_noise(model: Arrays, profile: Profile, now: Arrays) -> np.ndarray:
+    """The channel was a signal, is now about white, and no longer follows its usual course."""
+    own = readings(profile, model, model["course"].shape[1])
+    course = np.where(np.isnan(own), np.nan, model["course"])
+    course, own = (values - known_mean(values, axis=1)[:, None] for values in (course, own))
+    strength = known_mean(course**2, axis=1)
+    clear = (
+        (model["whiteness"] < 0.35)
+        & (strength > 0.3 * model["spread"] ** 2)
+        & (profile.count >= 20)
+    )
+    level = known_mean(model["course"], axis=1)
+    clear &= (strength > (CLEAR_SIGNAL * level) ** 2) | (model["whiteness"] < SMOOTH)
+    followed = known_mean(own * course, axis=1) / np.where(clear, strength, np.nan)
+    # Loud noise follows the course a little by chance.
+    chance = (
+        3
+        * profile.spread
+        / np.sqrt(np.maximum(profile.count, 1) * np.where(clear, strength, np.nan))
+    )
+    lost = np.abs(followed) < np.minimum(0.25 + chance, 0.75)
+    white = now["whiteness"] > WHITE
+    return np.where(lost & white, LARGEST_SCORE, 0)

@@ -1,0 +1,104 @@
+"""A test's light, with the reason in one sentence.
+
+Red: a machine finding, or a gross shared shift, is open or held by a relevant tag.
+Amber: any other finding is, or the latest cycle is abnormal and awaits the next.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rigwatch.core.findings.episodes import Episode
+from rigwatch.core.findings.light import light_of
+from rigwatch.core.jobs.evidence import Evidence, describe
+from rigwatch.core.jobs.raising import Nuisances
+from rigwatch.core.jobs.standing import Standing
+from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Kind, Light
+from rigwatch.db.tables import Finding
+
+
+class Ruling(NamedTuple):
+    light: Light
+    reason: str
+    cycle_id: int | None = None
+    channel_id: int | None = None
+    finding_id: int | None = None
+
+
+def rule(
+    evidence: Evidence, findings: list[Finding], now: Standing, nuisances: Nuisances
+) -> Ruling:
+    lit = [
+        (light, own)
+        for own in findings
+        if (
+            light := light_of(
+                Kind(own.kind), own.is_gross, own.is_live, now.of(own.id).holds_the_light
+            )
+        )
+    ]
+    if lit:
+        light, worst = min(
+            lit, key=lambda own: (own[0] != Light.RED, not own[1].is_live, -own[1].severity)
+        )
+        held = "" if worst.is_live else " It is tagged relevant, and not resolved."
+        return Ruling(
+            light, worst.words + held, worst.cycle_id, worst.members[0]["channel"], worst.id
+        )
+    if unknown := _why_unknown(evidence):
+        return Ruling(Light.GREY, unknown)
+
+    latest, cycle_id, number = (
+        len(evidence.cycle_ids) - 1,
+        evidence.cycle_ids[-1],
+        evidence.numbers[-1],
+    )
+    abnormal = [
+        Episode(
+            kind,
+            column,
+            latest,
+            latest,
+            latest,
+            True,
+            float(evidence.by_kind[kind][latest, column]),
+        )
+        for kind in (Kind.MACHINE, Kind.SENSOR)
+        for column in np.flatnonzero(evidence.by_kind[kind][latest] >= 1).tolist()
+    ]
+    if unexplained := [own for own in abnormal if nuisances.tag_covering(own) is None]:
+        odd = max(unexplained, key=lambda own: own.peak)
+        key, channel = (
+            evidence.leading(odd.kind, latest, odd.channel),
+            evidence.channels[odd.channel],
+        )
+        what = describe(
+            key, evidence.details(key, latest, odd.channel), channel, evidence.duration_s
+        )
+        reason = f"In cycle {number} alone, {channel.name} {what}; the next cycles will tell."
+        return Ruling(Light.AMBER, reason, cycle_id, channel.id)
+    muted = abnormal or any(own.is_open for own in findings)
+    but = ", apart from what was tagged irrelevant" if muted else ""
+    return Ruling(Light.GREEN, f"Cycle {number} is like the reference{but}.", cycle_id)
+
+
+def _why_unknown(evidence: Evidence) -> str | None:
+    reference, latest = evidence.reference, len(evidence.cycle_ids) - 1
+    if not reference:
+        count = f"{latest + 1} of the {DEFAULT_REFERENCE_CYCLES}"
+        return f"Still learning: {count} reference cycles have arrived."
+    if evidence.scores is None:
+        return "Nothing to score: the reference has no measured channel."
+    # A reference of one needs the next cycle as its baseline.
+    if reference[-1] + (len(reference) == 1) >= latest:
+        return "Still learning: no cycle has followed the reference yet."
+    # A detector that cannot measure the reference either does not apply to this test at all.
+    problems = [
+        own[latest]
+        for key, own in evidence.problems.items()
+        if key in evidence.scores.deciding and latest in own and reference[0] not in own
+    ]
+    if problems or np.isnan(evidence.scores.by_kind[Kind.MACHINE][latest]).all():
+        because = f": {problems[0]}" if problems else ""
+        return f"Cycle {evidence.numbers[-1]} could not be scored{because}."
+    return None

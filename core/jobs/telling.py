@@ -1,0 +1,116 @@
+"""Putting a group of episodes into one sentence."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rigwatch.core.cycles.segmented import load_of
+from rigwatch.core.findings import course
+from rigwatch.core.findings.episodes import QUIET_CYCLES, Episode
+from rigwatch.core.findings.patterns import Signature
+from rigwatch.core.jobs.evidence import Evidence, describe
+from rigwatch.core.words import Kind, Role, counted, listed, quantity
+
+
+@dataclass(frozen=True)
+class Told:
+    """`episodes` has the leading channel first; `shown` is the row that the words describe."""
+
+    episodes: list[Episode]
+    shown: int
+    words: str
+    signature: Signature
+    is_gross: bool
+    muted_by: int | None
+
+
+def tell(evidence: Evidence, episodes: list[Episode], muted_by: int | None) -> Told:
+    """An open finding is told as it stands at its latest cycle; an ended one, at its worst."""
+    episodes = sorted(episodes, key=lambda own: not own.is_open)
+    lead = episodes[0]
+    kind, channel = lead.kind, evidence.channels[lead.channel]
+    severity = np.nan_to_num(evidence.by_kind[kind][lead.rows, lead.channel])
+    shown = lead.first + int(
+        np.flatnonzero(severity >= 1)[-1] if lead.is_open else severity.argmax()
+    )
+    key = "level" if kind == Kind.CONDITIONS else evidence.leading(kind, shown, lead.channel)
+    details = evidence.details(key, shown, lead.channel)
+
+    growth = None
+    if key == "level":
+        sizes = evidence.witnesses[key].details["size" if kind == Kind.CONDITIONS else "own"][
+            :, lead.channel
+        ]
+        episodes[0] = lead = replace(
+            lead, first=course.onset(sizes, _earliest(evidence, lead), lead.first, lead.last)
+        )
+        growth = course.rate(sizes[lead.first : shown + 1])
+    is_gross = kind == Kind.CONDITIONS and bool((evidence.gross[shown] >= 1).any())
+    if kind == Kind.CONDITIONS:
+        what = _shared_shift(evidence, episodes, shown, is_gross)
+    else:
+        what = f"{channel.name} {describe(key, details, channel, evidence.duration_s)}"
+        what += _growing(growth, channel.unit) + _with_it(evidence, episodes)
+    signature = Signature(
+        kind,
+        key,
+        details.get("variant", 0),
+        channel.name,
+        channel.unit,
+        load_of(details),
+        growth is not None,
+    )
+    return Told(
+        episodes, shown, f"{_when(evidence, episodes)}, {what}.", signature, is_gross, muted_by
+    )
+
+
+def _earliest(evidence: Evidence, episode: Episode) -> int:
+    """A fault cannot have begun in the reference, nor in the channel's last abnormal spell."""
+    before = np.flatnonzero(evidence.by_kind[episode.kind][: episode.first, episode.channel] >= 1)
+    earlier = [
+        *(row for row in evidence.reference if row < episode.first),
+        *before[before < episode.first - QUIET_CYCLES].tolist(),
+    ]
+    return max(earlier, default=-1) + 1
+
+
+def _when(evidence: Evidence, episodes: list[Episode]) -> str:
+    first = evidence.numbers[min(own.first for own in episodes)]
+    last = evidence.numbers[max(own.last for own in episodes)]
+    if episodes[0].is_open and last == evidence.numbers[-1]:
+        return f"Since cycle {first}"
+    return f"In cycle {first}" if first == last else f"In cycles {first} to {last}"
+
+
+def _growing(growth: float | None, unit: str) -> str:
+    if growth is None:
+        return ""
+    return f", {'rising' if growth > 0 else 'falling'} {quantity(abs(growth), unit, 2)} a cycle"
+
+
+def _with_it(evidence: Evidence, episodes: list[Episode]) -> str:
+    others = [evidence.channels[own.channel].name for own in episodes[1:]]
+    if not others:
+        return ""
+    verb = "failed" if episodes[0].kind == Kind.SENSOR else "moves" if len(others) == 1 else "move"
+    return f"; {listed(others)} {verb} with it"
+
+
+def _shared_shift(evidence: Evidence, episodes: list[Episode], row: int, is_gross: bool) -> str:
+    def shift(episode: Episode) -> str:
+        channel = evidence.channels[episode.channel]
+        size = evidence.details("level", row, episode.channel)["size"]
+        return (
+            f"{channel.name} {'up' if size > 0 else 'down'} {quantity(abs(size), channel.unit, 2)}"
+        )
+
+    now = [own for own in episodes if evidence.by_kind[Kind.CONDITIONS][row, own.channel] >= 1]
+    ambient = [own for own in now if evidence.channels[own.channel].role == Role.AMBIENT]
+    many = counted(len(now) - len(ambient), "channel")
+    moved = f"{many} shifted together, such as {shift(episodes[0])}"
+    if is_gross:
+        return f"{moved}: too far for the conditions alone"
+    return (
+        f"{moved}, with {shift(ambient[0])}" if ambient else f"{moved}, as when conditions change"
+    )
