@@ -72,6 +72,7 @@ def whole_cycle(values):
         "flat_share": max(runs, default=0) / len(changes),
         "spike": max(spikes, default=0),
         "jump": min(max(changes.max(), 0), max(-changes.min(), 0)),
+        "repeat_share": np.mean(changes == 0),
         "whiteness": np.mean(changes**2) / 2 / values.var(),
     }
 

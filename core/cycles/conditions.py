@@ -24,6 +24,8 @@ OUTDO_THE_MANY = 1.5
 # channel explains it and it also reaches this share of the channels' magnitude.
 SHARED_DEVIATIONS = 6.0
 GROSS_SHARE = 0.25
+# The correlation of a level from one cycle to the next is taken as at most this.
+MOST_MEMORY = 0.85
 _LEAST_FOR_PATTERN = 5
 # In standard deviations.
 _MOVED, _OUTLYING = 4.0, 5.0
@@ -56,6 +58,7 @@ def separate(
     plain = shift / plain_tolerance
 
     rest, tolerance, freedom = _less_the_common_pattern(shift, least, healthy, layout)
+    tolerance = tolerance * _for_wandering(rest[healthy], freedom)
     ratio = rest / tolerance
     by_ambient = _explained_by_ambient(shift, plain, layout)
     beyond = np.sign(shift) * np.maximum(np.abs(shift) - by_ambient, 0) / tolerance
@@ -76,6 +79,29 @@ def separate(
     own = ratio / critical_ratio(shift.shape[1], freedom)
     own, shared, gross = (np.clip(part, -1e6, 1e6).astype("f4") for part in (own, shared, gross))
     return Separated(own, shared, gross, rest.astype("f4"))
+
+
+def _for_wandering(rest: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """How much further levels will stray than they did in the reference, if they wander slowly.
+
+    Ten cycles say little of one channel's memory, so it is pooled over channels judged alike,
+    which their degrees of freedom tell.
+    """
+    size, known = len(rest), np.nan_to_num(rest - known_mean(rest, axis=0))
+    power = (known**2).sum(axis=0)
+    memory = (known[1:] * known[:-1]).sum(axis=0) / np.where(power > 0, power, np.nan)
+    factor = np.ones(rest.shape[1])
+    for alike in (freedom == own for own in np.unique(freedom)):
+        seen = memory[alike & (power > 0)]
+        if len(seen) and size >= _LEAST_FOR_PATTERN:
+            # Less one standard error, and corrected for the bias of so short a series.
+            sure = seen.mean() - 1 / np.sqrt(size * len(seen))
+            lasting = np.clip((size * sure + 1) / (size - 3), 0, MOST_MEMORY)
+            of_mean = (
+                lasting ** np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+            ).mean()
+            factor[alike] = np.sqrt((1 + of_mean) / (1 - of_mean) * (size - 1) / (size + 1))
+    return factor
 
 
 def _of_many(sizes: np.ndarray, layout: Layout) -> np.ndarray:

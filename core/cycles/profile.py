@@ -25,11 +25,12 @@ BY_BIN = ("mean", "deviation", "roughness", "swing")
 
 OF_CYCLE = (
     *("low", "high", "low_share", "high_share", "low_gap", "high_gap"),
-    *("flat_share", "spike", "jump", "whiteness"),
+    *("flat_share", "spike", "jump", "whiteness", "repeat_share"),
 )
 """The extremes, the share of readings at each, and how far each is from the next other reading;
 the longest stretch without a change; the largest one-sample spike; the lesser of the largest jump
-up and down; and 1 for white noise, falling to 0 for a smooth signal."""
+up and down; 1 for white noise, falling to 0 for a smooth signal; and the share of readings that
+equal the one before."""
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,7 @@ def _summarise_whole(values: np.ndarray, out: np.ndarray) -> None:
             run = (run + 1) * (after[sample] == before[sample])
             longest = max(longest, run)
     steps = max(1, len(after))
+    out[10] = repeats / steps
     out[0], out[1], out[2], out[3] = low, high, at_low / len(values), at_high / len(values)
     out[4], out[5] = above_low - low, high - below_high
     out[6], out[7], out[8], out[9] = longest / steps, spike, min(rise, -fall), squares / steps / 2

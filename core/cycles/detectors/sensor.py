@@ -10,7 +10,7 @@ from rigwatch.core.cycles.detector import History, Measurement, ProfileDetector,
 from rigwatch.core.cycles.profile import OF_CYCLE, Profile
 from rigwatch.core.cycles.segmented import CLEAR_SIGNAL, SMOOTH, usual_spread
 from rigwatch.core.samples.arrays import Arrays
-from rigwatch.core.signals.calibration import known_mean
+from rigwatch.core.signals.calibration import critical_ratio, known_mean, known_variance
 from rigwatch.core.words import KINDS, Kind, quantity
 
 SEGMENTS = 32
@@ -19,8 +19,8 @@ TIMES_THE_WORST = 3.0
 MISSING_SHARE, FLAT_SHARE, CLIPPED_SHARE = 0.02, 0.08, 0.03
 # Jumps and spikes are also allowed this many times the channel's spread within the cycle.
 JUMP_SPREADS = 0.5
-# Symptoms are certain long before they are large, so they are not ranked by size beyond this.
-LARGEST_SCORE = 5.0
+# Symptoms are certain long before they are large, so beyond this score they grow only slowly.
+CERTAIN = 5.0
 WHITE = 0.7
 
 
@@ -49,6 +49,8 @@ class SensorHealth(ProfileDetector):
         model = {
             name: np.fmax.reduce([own.of_cycle(name) for own in profiles]) for name in OF_CYCLE
         }
+        for name in ("spike", "jump", "low_gap", "high_gap"):
+            model[f"{name}_limit"] = _rare(np.array([own.of_cycle(name) for own in profiles]))
         lows, highs = (
             np.array([own.of_cycle(name) for own in profiles]) for name in ("low", "high")
         )
@@ -74,7 +76,9 @@ class SensorHealth(ProfileDetector):
         for symptom, (score, size) in _symptoms(model, profile, now).items():
             scores[symptom], sizes[symptom] = np.nan_to_num(score), size
         # An unremarkable channel scores near 0, as on every other detector's scale.
-        scores = np.clip(np.where(scores < 1, scores**4, scores), 0, LARGEST_SCORE)
+        scores = np.clip(scores, 0, 1e30)
+        slowed = CERTAIN + np.log10(np.maximum(scores / CERTAIN, 1))
+        scores = np.where(scores < 1, scores**4, np.minimum(scores, slowed))
         shown = scores >= 1
         symptom = np.where(shown.any(axis=0), shown.argmax(axis=0), scores.argmax(axis=0))
         size = sizes[symptom, np.arange(len(symptom))]
@@ -119,13 +123,15 @@ def _symptoms(
     missing = 1 - profile.count / profile.samples
     # A channel that is often still in health, such as a switch, cannot be called stuck.
     lively = (model["least_spread"] > 0) & (model["flat_share"] < 0.5) & (profile.count >= 10)
-    flat = now["flat_share"] / _limit(model["flat_share"], FLAT_SHARE)
+    # A coarse sensor rests on one step for long, and so piles up at its highest and lowest.
+    coarse = model["repeat_share"]
+    flat = now["flat_share"] / _limit(model["flat_share"], FLAT_SHARE + coarse / 2)
     jumps = np.fmax(
-        *(now[name] / (TIMES_THE_WORST * model[name] + allowance) for name in ("spike", "jump"))
+        *(now[name] / (model[f"{name}_limit"] + allowance) for name in ("spike", "jump"))
     )
     found = {
         Symptom.MISSING: (missing / _limit(model["missing"], MISSING_SHARE), missing),
-        Symptom.DEAD: (np.where(lively & (profile.spread == 0), LARGEST_SCORE, 0), profile.mean),
+        Symptom.DEAD: (np.where(lively & (profile.spread == 0), CERTAIN, 0), profile.mean),
         Symptom.NOISE: (_only_noise(model, profile, now), profile.spread),
         Symptom.STUCK: (np.where(lively, flat, 0), now["flat_share"]),
         Symptom.SPIKES: (np.where(lively, jumps, 0), np.fmax(now["spike"], now["jump"])),
@@ -134,14 +140,12 @@ def _symptoms(
         value, gap = now[end], now[f"{end}_gap"]
         beyond = sign * (value - model[end])
         # Far outside the reference's range, with no readings on the way there.
-        apart = np.minimum(
-            beyond / allowance, gap / (TIMES_THE_WORST * model[f"{end}_gap"] + allowance)
-        )
+        apart = np.minimum(beyond / allowance, gap / (model[f"{end}_gap_limit"] + allowance))
         repeated = now[f"{end}_share"] * profile.count > 1.5
         piled = np.where(
             lively & (apart < 1),
             now[f"{end}_share"]
-            / _limit(model[f"{end}_share"], CLIPPED_SHARE + 5 / profile.samples),
+            / _limit(model[f"{end}_share"], CLIPPED_SHARE + coarse + 5 / profile.samples),
             0,
         )
         # A rail that the reference never reached can be hit only by a signal that has moved.
@@ -158,6 +162,15 @@ def _symptoms(
             score, (before, size) = np.nan_to_num(score), found.get(symptom, (0, value))
             found[symptom] = np.maximum(score, before), np.where(score > before, value, size)
     return found
+
+
+def _rare(extremes: np.ndarray) -> np.ndarray:
+    """A size that healthy cycles × channels would not reach. Wild noise has wild extremes."""
+    worst = np.fmax.reduce(extremes)
+    logs = np.log(np.maximum(extremes, worst / 10 + 1e-300))
+    reach = critical_ratio(extremes.shape[1], len(extremes) - 1) * np.sqrt(known_variance(logs))
+    rare = np.exp(known_mean(logs, axis=0) + reach)
+    return np.clip(rare, TIMES_THE_WORST * worst, TIMES_THE_WORST**2 * worst)
 
 
 def _limit(worst: np.ndarray, allowance: float) -> np.ndarray:
@@ -189,4 +202,4 @@ def _only_noise(model: Arrays, profile: Profile, now: Arrays) -> np.ndarray:
     )
     lost = np.abs(followed) < np.minimum(0.25 + chance, 0.75)
     white = now["whiteness"] > WHITE
-    return np.where(lost & white, LARGEST_SCORE, 0)
+    return np.where(lost & white, CERTAIN, 0)

@@ -28,7 +28,7 @@ LEAST_TOLERANCE = 0.003
 # Real rigs wander more than a few consecutive cycles show, whatever the statistics say.
 LEAST_RATIO = 3.0
 # The error that moving a cycle by part of a bin leaves, as a share of the steps nearby.
-BLUR_ERROR = 0.03
+BLUR_ERROR = 0.07
 
 
 class Shape(ProfileDetector):
@@ -71,7 +71,11 @@ class Shape(ProfileDetector):
             raise CannotMeasure("no channel that varies in the reference has readings")
         gain, rest = _gain_and_rest(deviations, model)
         smear = blur(profile, model) * BLUR_ERROR
-        tolerance = np.hypot(model["tolerance"], smear * model["steps"])
+        # The fit of level and gain passes some of the error at the steps on to every segment.
+        steps = np.hypot(
+            model["steps"], np.sqrt((model["steps"] ** 2).mean(axis=1, keepdims=True)) / 5
+        )
+        tolerance = np.hypot(model["tolerance"], smear * steps)
         # For the words, the plain difference says more than what the fit leaves over.
         plain = deviations - known_median(deviations)[:, None]
         worst, start, stop = segmented.worst_stretch(plain / tolerance)
@@ -79,7 +83,7 @@ class Shape(ProfileDetector):
             departure=segmented.root_mean_square(rest / tolerance),
             details={
                 "gain": np.minimum(
-                    np.abs(gain) / np.hypot(model["gain_tolerance"], smear / 4),
+                    np.abs(gain) / np.hypot(model["gain_tolerance"], smear / 8),
                     segmented.LARGEST_RATIO,
                 ),
                 "modes": model["modes"],

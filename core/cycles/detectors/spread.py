@@ -22,7 +22,7 @@ SEGMENTS = 8
 LEAST_SAMPLES_PER_SEGMENT = 15
 # Fluctuation is compared on a log scale, so these are shares of it.
 LEAST_TOLERANCE = 0.04
-BLUR_ERROR = 0.15
+BLUR_ERROR = 0.25
 # Added before the log, as a share of the channel's spread, so that a still channel stays tame.
 STILLNESS = 0.005
 LEAST_RATIO = 3.0
