@@ -54,7 +54,8 @@ def same_unit(one: str, other: str) -> bool:
 
 def _tidy(text: str) -> str:
     # Headers that passed through the wrong encoding once have "Â°C" for "°C".
-    return " ".join(unicodedata.normalize("NFC", ftfy.fix_encoding(text)).split())
+    mended = text if text.isascii() else unicodedata.normalize("NFC", ftfy.fix_encoding(text))
+    return " ".join(mended.split())
 
 
 def split_unit(header: str) -> tuple[str, str]:

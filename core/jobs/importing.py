@@ -22,9 +22,8 @@ from rigwatch.db import datasets, jobs
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Dataset
 
-# A value takes about this many bytes in a file, and importing it costs this many reads.
-_BYTES_PER_VALUE = 4
-_READS_PER_IMPORT = 8
+# A value takes about this many bytes in a file.
+_BYTES_PER_VALUE = 8
 _MOST_NOTES = 20
 
 
@@ -127,7 +126,7 @@ def _changed_files(
 
 def _import_size(path: Path) -> int:
     try:
-        return path.stat().st_size // _BYTES_PER_VALUE * _READS_PER_IMPORT
+        return path.stat().st_size // _BYTES_PER_VALUE
     except OSError:
         return 0
 
@@ -172,8 +171,8 @@ def _check_names(request: ImportRequest, intake: Intake, staged: StagedFile) -> 
 
 def _apply_roles(session: Session, dataset: Dataset, request: ImportRequest) -> bool:
     """Whether any role changed. Inputs that are named replace those that were there."""
-    channels = datasets.channels(session, dataset.id)
-    if not channels or not (request.inputs or request.options.ignore):
+    named = request.inputs or request.options.ignore
+    if not named or not (channels := datasets.channels(session, dataset.id)):
         return False
     names = [channel.name for channel in channels]
     roles = {

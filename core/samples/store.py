@@ -39,7 +39,7 @@ def write_samples(folder: Path, time_s: np.ndarray, columns: Mapping[str, pa.Chu
         sink,
         table.schema,
         compression="zstd",
-        use_dictionary=[name for name in packed if name not in set(numbers)],
+        use_dictionary=[field.name for field in table.schema if not _is_number(field.type)],
         use_byte_stream_split=numbers,
         write_statistics=False,
         write_page_checksum=True,
