@@ -243,3 +243,16 @@ def test_no_row_points_at_nothing_and_deleting_leaves_nothing(actor, name, tmp_p
                 if (column := table.c.get(f"{parent}_id")) is not None:
                     orphans = select(column).where(column.not_in(select(tables[f"{parent}s"].c.id)))
                     assert session.scalars(orphans).all() == [], table.name
+
+
+def test_an_aborted_cycle_is_marked_and_kept_out_of_the_default_reference(actor, name, tmp_path):
+    write_cycles(tmp_path, small_rig(), range(1, 14))
+    write_cycles(tmp_path, small_rig(), [4], change=lambda table: table.slice(0, 120))
+    imported(actor, name, tmp_path)
+    assert analysed(actor, name).light == "green"
+    cycles = cycle_scores(actor, name)
+    assert cycles.chosen_reference == [1, 2, 3, 5, 6, 7, 8, 9, 10, 11]
+    assert cycles.severity[3] < 1
+    assert any(
+        "It lasts 30%" in note for note in cycle_report(actor, name, int(cycles.ids[3])).notes
+    )

@@ -2,6 +2,7 @@
 
 import getpass
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from rigwatch.core.jobs.kinds import queue_after_upgrade
 from rigwatch.core.jobs.scheduler import Scheduler
 from rigwatch.db.database import Database
 from rigwatch.db.upgrade import upgrade
+
+# An upload whose import was cancelled or crashed waits this long for a retry.
+UPLOADS_KEPT_S = 30 * 86400
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,9 @@ def open_site(home: Home) -> Iterator[Site]:
         upgrade(home)
         home.address.unlink(missing_ok=True)
         shutil.rmtree(home.staging, ignore_errors=True)
+        for upload in home.uploads.glob("*"):
+            if time.time() - upload.stat().st_mtime > UPLOADS_KEPT_S:
+                shutil.rmtree(upload, ignore_errors=True)
         database = Database(home.database)
         scheduler = Scheduler(home, database)
         try:

@@ -17,6 +17,9 @@ from rigwatch.db import datasets
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Channel, Cycle, Dataset
 
+# A cycle shorter than this share of the usual one was aborted.
+ABORTED_SHARE = 0.7
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -53,8 +56,7 @@ def bench_for(home: Home, dataset_id: int, channels: list[Channel]) -> Bench:
 def make_plan(session: Session, dataset: Dataset, home: Home) -> Plan:
     """Freezes the default reference, the first time that there are cycles enough."""
     cycles = datasets.cycles(session, dataset.id)
-    if not dataset.reference and len(cycles) >= DEFAULT_REFERENCE_CYCLES:
-        dataset.reference = [cycle.id for cycle in cycles[:DEFAULT_REFERENCE_CYCLES]]
+    dataset.reference = dataset.reference or _default_reference(cycles)
     channels = datasets.channels(session, dataset.id)
     # Only channels that the reference has, so that one that appears later refits nothing.
     recorded = datasets.summaries_of(session, dataset.id, cycle_ids=dataset.reference)
@@ -82,6 +84,14 @@ def make_plan(session: Session, dataset: Dataset, home: Home) -> Plan:
             if any(channel.role != Role.AMBIENT for channel in scored)
         },
     )
+
+
+def _default_reference(cycles: list[Cycle]) -> list[int]:
+    """The first ten that were not aborted, once there are ten."""
+    lengths = [cycle.duration_s or cycle.samples for cycle in cycles]
+    least = ABORTED_SHARE * np.median(lengths[:DEFAULT_REFERENCE_CYCLES] or [0])
+    whole = [cycle.id for cycle, length in zip(cycles, lengths, strict=True) if length >= least]
+    return whole[:DEFAULT_REFERENCE_CYCLES] if len(whole) >= DEFAULT_REFERENCE_CYCLES else []
 
 
 def _find_running_totals(

@@ -85,6 +85,8 @@ def rule(
 def _why_unknown(evidence: Evidence) -> str | None:
     reference, latest = evidence.reference, len(evidence.cycle_ids) - 1
     if not reference:
+        if latest + 1 >= DEFAULT_REFERENCE_CYCLES:
+            return "Still learning: aborted cycles are kept out of the reference."
         count = f"{latest + 1} of the {DEFAULT_REFERENCE_CYCLES}"
         return f"Still learning: {count} reference cycles have arrived."
     if evidence.scores is None:

@@ -72,10 +72,11 @@ class Shape(ProfileDetector):
         gain, rest = _gain_and_rest(deviations, model)
         smear = blur(profile, model) * BLUR_ERROR
         # The fit of level and gain passes some of the error at the steps on to every segment.
-        steps = np.hypot(
-            model["steps"], np.sqrt((model["steps"] ** 2).mean(axis=1, keepdims=True)) / 5
+        passed_on = smear * np.sqrt((model["steps"] ** 2).mean(axis=1)) / 5
+        gain_tolerance = np.hypot(model["gain_tolerance"], passed_on / model["spread"])
+        tolerance = np.hypot(
+            model["tolerance"], np.hypot(smear * model["steps"], passed_on[:, None])
         )
-        tolerance = np.hypot(model["tolerance"], smear * steps)
         # For the words, the plain difference says more than what the fit leaves over.
         plain = deviations - known_median(deviations)[:, None]
         worst, start, stop = segmented.worst_stretch(plain / tolerance)
@@ -83,7 +84,7 @@ class Shape(ProfileDetector):
             departure=segmented.root_mean_square(rest / tolerance),
             details={
                 "gain": np.minimum(
-                    np.abs(gain) / np.hypot(model["gain_tolerance"], smear / 8),
+                    np.abs(gain) / gain_tolerance,
                     segmented.LARGEST_RATIO,
                 ),
                 "modes": model["modes"],
