@@ -218,7 +218,8 @@ class Finding(Base):
     """The cycle that the words describe."""
     severity: Mapped[float]
     is_open: Mapped[bool]
-    is_gross: Mapped[bool]
+    colour: Mapped[str]
+    """Of the light, while it is live or held."""
     words: Mapped[str]
     signature: Mapped[dict[str, Any]]
     muted_by: Mapped[int | None]
@@ -246,7 +247,8 @@ class Entry(Base):
     channel_id: Mapped[int | None]
     comment: Mapped[str] = mapped_column(default="")
     span: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    """What a tag acts on, fixed when it is given: channel ids, and a first and last cycle id."""
+    """What a tag acts on, fixed when it is given: channel ids, a first and last cycle id,
+    whether that is the whole of its finding and, for an irrelevant one, the signs seen there."""
     withdraws: Mapped[int | None]
 
 

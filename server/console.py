@@ -50,11 +50,7 @@ def print_status(tests: list[dict[str, Any]]) -> None:
         [
             Text(test["name"] + " (simulated)" * test["simulated"]),
             Text(test["light"], _LIGHT_STYLES[test["light"]]),
-            Text(
-                " ".join(
-                    [test["reason"], *(f"{own} is left out." for own in test["left_out"].values())]
-                )
-            ),
+            Text(_reason(test)),
             Text(f"{test['cycles']:,}"),
             Text(quantity(test["hours"]) if test["hours"] else ""),
             Text(_age(test["newest_data"])),
@@ -70,6 +66,11 @@ def print_table(headers: list[str], rows: list[list[Text]]) -> None:
         table.add_row(*row)
     # Into a pipe, each row stays on one line.
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def _reason(test: dict[str, Any]) -> str:
+    notes = [*(f"{name} is left out" for name in test["left_out"].values()), test["activity"]]
+    return " ".join([test["reason"], *(f"{note}." for note in notes if note)])
 
 
 def _age(moment: str | None) -> str:

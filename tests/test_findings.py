@@ -1,9 +1,10 @@
 """Findings, tags and the light, through the real database. The data is simulated."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from rigwatch.core.actions.cycle import cycle_report
@@ -14,7 +15,7 @@ from rigwatch.core.actions.settings import close_test, set_limits
 from rigwatch.core.actions.tags import handle_findings, repair, tag
 from rigwatch.core.errors import InputError
 from rigwatch.core.jobs import analysing
-from rigwatch.core.simulation import DeadSensor, NoiseOnly, Recurring, Rise
+from rigwatch.core.simulation import DeadSensor, Fault, NoiseOnly, Recurring, Rise
 from rigwatch.db import datasets
 from rigwatch.db.tables import now
 
@@ -231,3 +232,110 @@ def test_after_a_new_reference_the_profiles_answer_first_and_without_the_samples
     [(light, early)] = seen
     assert (light, early.outdated) == ("red", False)
     assert early.scores[:, :4].tolist() == cycle_scores(actor, name).scores[:, :4].tolist()
+
+
+def changing(name, change):
+    """A fault that rewrites one channel's readings."""
+
+    @dataclass(frozen=True)
+    class Changed(Fault):
+        def apply(self, values, cycle, load):
+            return change(values.copy(), cycle)
+
+    return Changed(name, 1)
+
+
+def every(step):
+    return lambda values, cycle: np.where(np.arange(len(values)) % step == 0, values, np.nan)
+
+
+def test_a_few_gaps_tagged_irrelevant_hide_neither_a_fault_nor_a_limit(actor, name, run):
+    gaps = changing(
+        "T_oil",
+        lambda values, cycle: np.where((np.arange(400) % 30 == 7) & (cycle > 12), np.nan, values),
+    )
+    test = run(15, gaps)
+    assert (test.light, len(list_findings(actor, name))) == ("amber", 1)
+    tag(actor, name, "irrelevant", finding=test.finding_id)
+    assert status_of(actor, name).light == "green"
+    set_limits(actor, name, {"T_oil": (None, 90)})
+    assert status_of(actor, name).light == "red"
+    set_limits(actor, name, {"T_oil": (None, None)})
+    assert run(17, gaps, STEP).light == "red"
+
+
+def test_a_slow_channel_among_fast_ones_is_watched(actor, name, run):
+    slow = changing("T_oil", every(20))
+    assert run(13, slow).light == "green"
+    assert run(14, changing("T_oil", lambda values, cycle: values * np.nan)).light == "amber"
+    assert run(19, slow).light == "green"
+    assert run(21, slow, STEP).light == "red"
+
+
+@pytest.mark.parametrize("reading", [0, np.nan])
+def test_a_dead_cycle_in_the_reference_does_not_make_a_dead_sensor_healthy(run, reading):
+    dead = changing("T_oil", lambda values, cycle: values * reading if cycle in (1, 14) else values)
+    assert [run(until, dead).light for until in (13, 14)] == ["green", "amber"]
+
+
+def test_a_sensor_repaired_after_the_reference_is_amber_until_the_reference_has_it(
+    actor, name, run
+):
+    run(11, DeadSensor("T_oil", 1))
+    tag(actor, name, "defect-sensor", cycle=1, channel="T_oil")
+    repair(actor, name, "T_oil")
+    test = run(22)
+    assert (test.light, "no healthy readings of T_oil" in test.reason) == ("amber", True)
+    assert analysed(actor, name, "12-21").light == "green"
+
+
+def test_an_irrelevant_tag_covers_only_what_was_there_to_see(actor, name, run, tmp_path):
+    tag(actor, name, "irrelevant", finding=run(14, STEP).finding_id)
+    set_limits(actor, name, {"T_oil": (None, 100)})
+    assert status_of(actor, name).light == "red"
+    set_limits(actor, name, {"T_oil": (None, None)})
+    assert status_of(actor, name).light == "green"
+    imported(actor, name, *write_cycles(tmp_path / name, small_rig(Rise("T_oil", 13, 40, 1)), [14]))
+    assert analysed(actor, name).light == "red"
+
+
+def test_an_overheat_that_destroys_its_sensor_stays_red(run):
+    assert run(13, Rise("T_oil", 13, 50, 1)).light == "red"
+    assert run(20, changing("T_oil", lambda values, cycle: values * np.nan)).light == "red"
+
+
+def test_noise_that_sets_in_part_way_through_a_cycle_ends_as_a_sensor_finding(actor, name, run):
+    noise = NoiseOnly("T_oil", 1)
+    run(12)
+    run(
+        13,
+        changing(
+            "T_oil",
+            lambda values, cycle: np.where(
+                np.arange(400) > 250, noise.apply(values, cycle, None), values
+            ),
+        ),
+    )
+    assert run(14, noise).light == "amber"
+    assert [own.kind for own in list_findings(actor, name)] == ["sensor"]
+
+
+def test_a_tag_on_one_channel_of_a_finding_leaves_the_others_tags_in_force(actor, name, run):
+    finding = run(14, STEP, Rise("P_oil", 13, -1, 1)).finding_id
+    run(20)
+    tag(actor, name, "relevant", finding=finding)
+    tag(actor, name, "defect-sensor", finding=finding, channel="P_oil")
+    assert status_of(actor, name).light == "red"
+    tag(actor, name, "irrelevant", finding=finding)
+    test = status_of(actor, name)
+    assert (test.light, list(test.left_out.values())) == ("green", ["P_oil"])
+
+
+def test_the_stub_of_a_cycle_is_not_known_rather_than_abnormal(actor, name, run, tmp_path):
+    run(12)
+    imported(
+        actor,
+        name,
+        *write_cycles(tmp_path / name, small_rig(), [13], change=lambda table: table.slice(0, 2)),
+    )
+    assert analysed(actor, name).light == "grey"

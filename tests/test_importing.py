@@ -56,6 +56,8 @@ def test_the_same_file_again_or_a_copy_adds_nothing(actor, name, tmp_path):
     imported(actor, name, path)
     shutil.copy(path, tmp_path / "a (copy).csv")
     assert imported(actor, name, tmp_path).message == "0 cycles added, 2 unchanged."
+    for message in ("1 cycle added, 1 unchanged.", "0 cycles added, 2 unchanged."):
+        assert imported(actor, name, tmp_path, on_clash="add").message == message
 
 
 def test_new_content_is_a_revision_that_keeps_its_tags(actor, name, tmp_path):
@@ -92,6 +94,14 @@ def test_namesakes_in_other_folders_never_replace_a_cycle_unasked(actor, name, t
     imported(actor, name, paths[1], on_clash="add")
     assert imported(actor, name, tmp_path).message == "1 cycle added, 2 unchanged."
     assert [readings(actor, name, cycle)[0] for cycle in (1, 2, 3)] == [1, 2, 3]
+
+
+def test_a_file_does_not_replace_its_namesake_that_has_been_archived(actor, name, tmp_path):
+    imported(actor, name, write(tmp_path / "day1" / "log.csv", 1, 0))
+    shutil.rmtree(tmp_path / "day1")
+    assert (
+        "--on-clash" in imported(actor, name, write(tmp_path / "day2" / "log.csv", 2, 0)).refused[0]
+    )
 
 
 def test_a_cycle_column_gives_the_numbers_and_is_remembered(actor, name, tmp_path):

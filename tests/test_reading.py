@@ -151,6 +151,7 @@ def test_roles_are_suggested(tmp_path):
         "T [°C]": ("measured", [20, 21, 22, 23]),
         "Injection time [ms]": ("measured", [2, 3, 2.5, 2]),
         "Total pressure [bar]": ("measured", [2, 3, 2.5, 2]),
+        "Thermocouple No 3": ("measured", [90, 91, 90, 92]),
         "T_ambient": ("ambient", [20, 20, 21, 20]),
         "Step_Index": ("counter", [1, 2, 1, 2]),
         "xyz": ("counter", [7, 8, 9, 10]),

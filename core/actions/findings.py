@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from rigwatch.core.actions.logbook import Logged, logged
 from rigwatch.core.actions.lookup import Test, find_dataset, find_finding, visible_datasets
 from rigwatch.core.actions.site import Actor
-from rigwatch.core.findings.light import light_of
 from rigwatch.core.findings.patterns import SIMILAR, Signature, similarity
 from rigwatch.core.jobs.standing import standing
 from rigwatch.core.words import Kind, Light, Step, Verdict
@@ -102,7 +101,7 @@ def list_findings(actor: Actor, test: Test | None = None) -> list[FindingInfo]:
             test=names[own.dataset_id],
             kind=Kind(own.kind),
             words=own.words,
-            light=light_of(Kind(own.kind), own.is_gross, own.is_live, handling.holds_the_light),
+            light=now.light_of(own),
             state=_state(own, handling.tag, handling.holds_the_light),
             severity=own.severity,
             members=[

@@ -153,7 +153,12 @@ def _span(entry: Entry, finding: Finding, numbers: dict[int, int]) -> dict[str, 
     ends = sorted(
         (own[end] for own in members for end in ("first", "last")), key=numbers.__getitem__
     )
-    return {"channels": [own["channel"] for own in members], "first": ends[0], "last": ends[-1]}
+    return {
+        "channels": [own["channel"] for own in members],
+        "first": ends[0],
+        "last": ends[-1],
+        "is_whole": len(members) == len(finding.members),
+    }
 
 
 def _span_of_cycle(session: Session, entry: Entry, numbers: dict[int, int]) -> dict[str, Any]:

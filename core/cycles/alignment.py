@@ -15,11 +15,12 @@ GUIDE_CHANNELS = 15
 # this; and it tells the time at least this well beside the best.
 UNREPEATED = 1.0
 WEAKEST_GUIDE = 0.05
-LARGEST_SHIFT = 0.25
+LARGEST_SHIFT, LARGEST_STRETCH = 0.25, 3.0
 # Another alignment must fit this much better than none, or noise would move healthy cycles.
 BETTER_FIT = 0.8
 # A segment counts if the cycle has readings for this share of it.
 COVERED = 0.9
+SLOW_SHARE = 0.6
 
 
 class Alignment(NamedTuple):
@@ -90,6 +91,7 @@ def _search(profile: Profile, guide: Arrays) -> Alignment:
     if abs(offset_s - extra_s) < bin_s / 4 and abs(extra_s) > sample_s / 2:
         offset_s = extra_s
     candidates = [Alignment(float(offset_s)), Alignment(0.0, profile.duration_s / reference_s)]
+    candidates = [own for own in candidates if 1 / LARGEST_STRETCH < own.stretch < LARGEST_STRETCH]
     cost, best = min((misfit(np.array([own.offset_s]), own.stretch)[0], own) for own in candidates)
     moved_s = abs(best.offset_s) + abs(best.stretch - 1) * reference_s
     return best if cost < BETTER_FIT * unmoved and moved_s > sample_s / 2 else Alignment()
@@ -134,16 +136,21 @@ def segments(profile: Profile, values: np.ndarray, guide: Arrays, count: int) ->
     # Bins that are empty in every channel come from uneven sampling, not from missing readings.
     possible = known.any(axis=0) @ overlap
     inside = overlap.sum(axis=0) >= COVERED * np.diff(edges)
-    covered = inside & (weight >= COVERED * possible) & (weight > 1e-6)
+    # Nor is a slow channel among fast ones expected in every bin.
+    is_slow = (profile.count < SLOW_SHARE * profile.samples)[:, None]
+    covered = inside & (is_slow | (weight >= COVERED * possible)) & (weight > 1e-6)
     return (np.where(known, values, 0) @ overlap) / np.where(covered, weight, np.nan)
 
 
-def blur(profile: Profile, guide: Arrays) -> float:
-    """From 0 to 1: how far the cycle's bins lie off the reference's, which smears its steps."""
+def blur(profile: Profile, guide: Arrays) -> np.ndarray:
+    """From 0 to 1 for each channel: how far bins that lie off the reference's, or that lack
+    readings, smear its steps.
+    """
     offset_s, stretch = align(profile, guide)
     reference_s = float(guide["duration_s"])
     off_s = abs(offset_s) + abs(stretch - 1) * reference_s + abs(profile.duration_s - reference_s)
-    return min(1.0, 4 * off_s * guide["guide"].shape[1] / reference_s)
+    moved = min(1.0, 4 * off_s * guide["guide"].shape[1] / reference_s)
+    return np.where(profile.count < profile.samples, 1.0, moved)
 
 
 def readings(profile: Profile, guide: Arrays, count: int) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rigwatch.core.cycles.cycle import Cycle
 from rigwatch.core.cycles.layout import Layout
-from rigwatch.core.cycles.profile import Profile
+from rigwatch.core.cycles.profile import Profile, without_dead_sensors
 from rigwatch.core.samples.arrays import Arrays
 from rigwatch.core.signals.calibration import UNIT_SCALE, Scale, calibrate, known_mean
 from rigwatch.core.words import Kind
@@ -131,7 +131,9 @@ class ProfileDetector(Detector):
         return cycle.profile.arrays()
 
     def fit(self, digests: Sequence[Arrays], layout: Layout) -> Arrays:
-        return self.fit_profiles([Profile.from_arrays(layout, digest) for digest in digests])
+        return self.fit_profiles(
+            without_dead_sensors([Profile.from_arrays(layout, own) for own in digests])
+        )
 
     def measure(self, model: Arrays, cycle: Cycle) -> Measurement:
         return self.measure_profile(model, cycle.profile)

@@ -3,7 +3,8 @@
 Most detectors need no more than this, so a new reference does not mean reading the samples again.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numba
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 BINS = 128
 SWING_SAMPLES = 8
+LIVELY_SHARE = 0.3
 
 BY_BIN = ("mean", "deviation", "roughness", "swing")
 """Mean less the cycle's mean; standard deviation; mean change over one sample, and over eight."""
@@ -75,6 +77,29 @@ class Profile:
         (duration_s, samples), (mean, spread, count) = arrays["extent"], arrays["moments"][:, rows]
         bins, whole = arrays["bins"][rows], arrays["whole"][rows]
         return cls(layout, float(duration_s), int(samples), mean, spread, count, bins, whole)
+
+
+def without_dead_sensors(profiles: Sequence[Profile]) -> list[Profile]:
+    """Blanks a channel where it is constant in a reference in which it is otherwise lively.
+
+    Learning from such a cycle would make a dead sensor pass for healthy ever after.
+    """
+    lively = np.array([(own.spread > 0) & (own.of_cycle("repeat_share") < 0.5) for own in profiles])
+    usually_lively = lively.mean(axis=0) >= LIVELY_SHARE
+    cleaned = []
+    for own in profiles:
+        blank = np.where(usually_lively & (own.spread == 0), np.nan, 1).astype(np.float32)
+        cleaned.append(
+            replace(
+                own,
+                mean=own.mean * blank,
+                spread=own.spread * blank,
+                count=own.count * (blank == 1),
+                bins=own.bins * blank[:, None, None],
+                whole=own.whole * blank[:, None],
+            )
+        )
+    return cleaned
 
 
 def profile_of(cycle: "Cycle") -> Profile:

@@ -30,6 +30,8 @@ class Scores:
     """Cycles × channels: a shared shift, on a scale where 1 is gross."""
     deciding: list[str]
     """The detectors that make up the severity."""
+    unreferenced: np.ndarray
+    """The channels whose sensor was faulty in too much of the reference."""
 
     @property
     def ensemble(self) -> np.ndarray:
@@ -72,6 +74,7 @@ def score(
     shape = next(iter(measured.values()))["departure"].shape
     healthy = baseline_rows(reference, shape[0])
     distrusted = np.zeros(shape, dtype=bool) if left_out is None else left_out
+    unreferenced = _too_few_trusted(distrusted, healthy)
     weighed, in_force, by_cycle, by_channel = {}, {}, {}, {}
     # Sensors come first, so that a faulty one can be kept from spoiling any other score.
     for key in sorted(measured, key=lambda own: DETECTORS[own].kind != Kind.SENSOR):
@@ -88,7 +91,10 @@ def score(
         overall = np.fmax.reduce(own.scores, axis=1) if own.overall is None else own.overall
         weighed[key], by_cycle[key] = own, in_force[key].score(overall)
         if DETECTORS[key].kind == Kind.SENSOR:
-            distrusted = distrusted | ((by_channel[key] >= 1) & speaks_for(key, own, Kind.SENSOR))
+            spoiled = speaks_for(key, own, Kind.SENSOR) & (own.details.get("spoiled", 1) > 0)
+            distrusted = distrusted | ((by_channel[key] >= 1) & spoiled)
+            unreferenced = _too_few_trusted(distrusted, healthy)
+            distrusted = distrusted | unreferenced
 
     as_the_paper = len(healthy) < LEAST_FOR_VARIATION
     deciding = [key for key in measured if as_the_paper or DETECTORS[key].kind is not None]
@@ -111,7 +117,12 @@ def score(
         by_kind,
         gross,
         deciding,
+        unreferenced,
     )
+
+
+def _too_few_trusted(distrusted: np.ndarray, healthy: list[int]) -> np.ndarray:
+    return (~distrusted[healthy]).sum(axis=0) < min(len(healthy), LEAST_FOR_VARIATION)
 
 
 def _history(layout: Layout, fields: Arrays, healthy: list[int], distrusted: np.ndarray) -> History:

@@ -69,16 +69,6 @@ def episodes_of(kind: Kind, evidence: np.ndarray) -> list[Episode]:
     return found
 
 
-def without_failing_sensors(machine: list[Episode], sensor: list[Episode]) -> list[Episode]:
-    """A sensor that fails part-way through a cycle makes that one cycle look like the machine's."""
-    failures = {(own.channel, own.first) for own in sensor}
-    return [
-        own
-        for own in machine
-        if own.first < own.last or (own.channel, own.last + 1) not in failures
-    ]
-
-
 def group(episodes: list[Episode], evidence: np.ndarray) -> list[list[Episode]]:
     """Episodes of one kind that move together, each group with its worst first."""
     groups: list[list[Episode]] = []

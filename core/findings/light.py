@@ -13,11 +13,11 @@ LEAST_INTERVALS = 3
 LEAST_PATIENCE = timedelta(minutes=10)
 
 
-def light_of(kind: Kind, is_gross: bool, is_live: bool, is_held: bool) -> Light | None:
-    """None if the finding has no say. Red is for the machine, and for a gross shared shift."""
-    if not is_live and not is_held:
-        return None
-    return Light.RED if kind == Kind.MACHINE or is_gross else Light.AMBER
+def colour_of(kind: Kind, is_gross: bool, is_doubtful: bool) -> Light:
+    """Red is for what is gross, and for the machine unless the reference is too small."""
+    if kind == Kind.SENSOR:
+        return Light.AMBER
+    return Light.RED if is_gross or (kind == Kind.MACHINE and not is_doubtful) else Light.AMBER
 
 
 def patience(arrivals: Sequence[datetime]) -> timedelta | None:

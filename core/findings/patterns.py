@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rigwatch.core.words import Kind
 
@@ -22,22 +23,21 @@ _WEIGHTS = {
 }
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(NamedTuple):
     """What one detector saw of one channel in a span of cycles, at its worst."""
 
     score: float
     size: float
-    variants: frozenset[float]
+    variants: list[float]
     """Ways of departing that are different in kind, such as up and down."""
 
 
 def is_covered(signs: dict[str, Sign], tagged: dict[str, Sign]) -> bool:
     """Whether nothing abnormal in `signs` is new or clearly larger than in the tagged span."""
-    return all(
+    return bool(tagged) and all(
         key in tagged
         and tagged[key].score >= TOOK_PART
-        and sign.variants <= tagged[key].variants
+        and set(sign.variants) <= set(tagged[key].variants)
         and sign.size <= GROWN * tagged[key].size
         for key, sign in signs.items()
         if sign.score >= 1

@@ -38,7 +38,9 @@ def suggest_role(column: Column, values: np.ndarray | None, time_s: np.ndarray) 
     readings, steps = values[known], np.diff(values[known])
     if len(steps) < 2:
         return Role.MEASURED
-    numbering = words & _NUMBERING or (words and words <= _NUMBERED)
+    # "Thermocouple No 3" has a number in its name, but does not count anything.
+    counts = words & _NUMBERED or words <= _NUMBERING or (steps >= 0).all()
+    numbering = (words & _NUMBERING and counts) or (words and words <= _NUMBERED)
     if numbering and not column.unit and (readings == np.rint(readings)).all():
         return Role.COUNTER
     if words & _TOTALS or column.unit.lower() in _TOTAL_UNITS:
@@ -57,8 +59,11 @@ def _ticks(steps: np.ndarray, time_steps: np.ndarray) -> bool:
     return bool((steps == 1).all() or np.allclose(steps, time_steps, rtol=1e-3))
 
 
-def is_running_total(lows: np.ndarray, highs: np.ndarray, rising: np.ndarray) -> bool:
-    """Never falls within a cycle, and each cycle carries on from the one before."""
-    if len(lows) < 5:
+def is_running_total(lows: np.ndarray, highs: np.ndarray, rising: np.ndarray, unit: str) -> bool:
+    """Never falls within a cycle, and each cycle carries on from the one before.
+
+    So does wear, which must be watched; only the unit tells the two apart.
+    """
+    if len(lows) < 5 or unit.lower() not in {"", "l", "kg", "g", "m3", "m³", *_TOTAL_UNITS}:
         return False
     return bool(rising.all() and (lows[1:] >= highs[:-1]).all() and (np.diff(highs) > 0).all())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rigwatch.core.cycles.detector import LEAST_FOR_VARIATION
 from rigwatch.core.cycles.detectors import DETECTORS
 from rigwatch.core.cycles.scoring import Scores, score, severity_of, speaks_for
 from rigwatch.core.findings.episodes import GROSS_SEVERITY
@@ -12,7 +13,7 @@ from rigwatch.core.jobs.measured import read_measured
 from rigwatch.core.jobs.planning import layout_of
 from rigwatch.core.jobs.standing import Standing, defect_spells
 from rigwatch.core.samples.arrays import Arrays
-from rigwatch.core.words import Kind, quantity
+from rigwatch.core.words import Kind, Role, quantity
 from rigwatch.db import datasets
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Channel, Dataset, Judgement
@@ -45,24 +46,20 @@ class Evidence:
     gross: np.ndarray
     left_out: np.ndarray
     problems: dict[str, dict[int, str]]
+    unreferenced: list[Channel]
+    """Those that the latest cycle has, and that the reference lacks or cannot be trusted for."""
+
+    @property
+    def is_rough(self) -> bool:
+        """The reference is too small to judge single channels."""
+        return len(self.reference) < LEAST_FOR_VARIATION
 
     def severity(self) -> np.ndarray:
         return severity_of(self.by_kind, self.gross)
 
     def signs(self, kind: Kind, rows: slice, column: int) -> dict[str, Sign]:
         if kind == Kind.CONDITIONS:
-            shared = self.by_kind[kind][rows]
-            far = np.nan_to_num(self.witnesses["level"].details["size"][rows, column])
-            variants = frozenset(np.sign(far[shared[:, column] >= 1]).tolist())
-            signs = {
-                "level": Sign(
-                    float(np.nan_to_num(shared[:, column]).max()),
-                    float(np.abs(far).max()),
-                    variants,
-                )
-            }
-            gross = float(np.nan_to_num(self.gross[rows]).max())
-            return signs | {"gross": Sign(gross if gross >= 1 else 0, gross, frozenset())}
+            return self._shared_signs(rows, column)
         signs = {}
         for key, witness in self.witnesses.items():
             scores = np.where(
@@ -76,8 +73,22 @@ class Evidence:
                     else []
                 )
                 size = np.abs(np.nan_to_num(witness.details["size"][rows, column][telling])).max()
-                signs[key] = Sign(worst, float(size), frozenset(variants))
+                signs[key] = Sign(worst, float(size), sorted(set(variants)))
         return signs
+
+    def _shared_signs(self, rows: slice, column: int) -> dict[str, Sign]:
+        """A shift with the weather is another kind than the same shift without it."""
+        shared = np.nan_to_num(self.by_kind[Kind.CONDITIONS][rows])
+        abnormal = shared[:, column] >= 1
+        if not abnormal.any():
+            return {}
+        far = self.witnesses["level"].details["size"][rows, column][abnormal]
+        ambient = [channel.role == Role.AMBIENT for channel in self.channels]
+        with_weather = (shared[abnormal][:, ambient] >= 0.5).any(axis=1)
+        variants = sorted(set((np.sign(far) * (1 + with_weather)).tolist()))
+        signs = {"level": Sign(float(shared[:, column].max()), float(np.abs(far).max()), variants)}
+        gross = float(np.nan_to_num(self.gross[rows]).max())
+        return signs | ({"gross": Sign(gross, gross, [])} if gross >= 1 else {})
 
     def leading(self, kind: Kind, row: int, column: int) -> str:
         """The witness that says most clearly what is wrong."""
@@ -161,11 +172,25 @@ def gather(session: Session, dataset: Dataset, judgement: Judgement, now: Standi
                 kinds,
             )
     if any(channel.has_limit for channel in channels):
-        # A faulty sensor passes any limit, and that is no fault of the machine.
+        # A reading that the sensor made up may pass any limit, and is no fault of the machine.
+        invented = (
+            np.nan_to_num(
+                witnesses["sensor"].details.get("invented", 0) if "sensor" in witnesses else 0
+            )
+            > 0
+        )
         witnesses[LIMIT] = _limits(
-            session, channels, row_of, left_out | (by_kind[Kind.SENSOR] >= 1)
+            session, channels, row_of, left_out | (invented & (by_kind[Kind.SENSOR] >= 1))
         )
         by_kind[Kind.MACHINE] = np.fmax(by_kind[Kind.MACHINE], witnesses[LIMIT].scores)
+    unknown = [
+        *by_id.values(),
+        *(scored[at] for at in np.flatnonzero(scores.unreferenced if scores else [])),
+    ]
+    latest = set(
+        datasets.summaries_of(session, dataset.id, cycle_ids[-1:])["channel_id"].to_pylist()
+    )
+    latest -= {channel_id for channel_id, _, last in defect_spells(now) if last is None}
     durations = timeline["duration_s"].to_numpy()[reference]
     return Evidence(
         cycle_ids=cycle_ids,
@@ -181,6 +206,9 @@ def gather(session: Session, dataset: Dataset, judgement: Judgement, now: Standi
         gross=widened(scores.gross if scores else nothing),
         left_out=left_out,
         problems={key: own.problems for key, own in measured.items()},
+        unreferenced=[
+            own for own in unknown if own.id in latest and own.role in (Role.MEASURED, Role.INPUT)
+        ],
     )
 
 

@@ -103,17 +103,25 @@ class Intake:
             stored = next(iter(self._by_name[cycle.label]), None)
             if stored is None or stored.file == cycle.file or on_clash == OnClash.REVISE:
                 return stored
-            if _is_same_file(stored, source):
+            # The rest of a cycle that went on in another file must not replace its start.
+            is_rest = stored.origin != source.origin and stored.started_at != cycle.started_at
+            if _is_same_recording(stored, source, cycle) and not is_rest:
                 return stored
             raise InputError(
                 f"cycle {cycle.label} already came from {stored.origin or stored.source} with "
                 "other values; number the cycles apart, or replace it with --on-clash revise"
             )
         same = self._by_content.get((cycle.file, cycle.started_at))
-        if same and same.file == cycle.file:
-            return same
+        same = same if same and same.file == cycle.file else None
         if on_clash == OnClash.ADD:
-            return None
+            again = (own for own in self._by_name[Path(source.name).name] if own.file == cycle.file)
+            return next(again, None)
+        if same:
+            if Path(same.source).name != Path(source.name).name:
+                cycle.notes.append(
+                    f"The same readings as {same.source}; only --on-clash add would add it."
+                )
+            return same
         namesakes = [
             stored
             for stored in self._by_name[Path(source.name).name]
@@ -123,11 +131,7 @@ class Intake:
             and (stored.origin == source.origin or stored.source == source.name or on_clash)
         ]
         for stored in namesakes:
-            if (
-                on_clash
-                or _is_same_file(stored, source)
-                or (stored.started_at and cycle.started_at)
-            ):
+            if on_clash or _is_same_recording(stored, source, cycle):
                 return stored
         if namesakes:
             raise InputError(
@@ -211,9 +215,11 @@ class Intake:
         return pa.table({"dataset_id": dataset_ids, **dict(zip(names, columns, strict=True))})
 
 
-def _is_same_file(stored: Cycle, source: Source) -> bool:
-    """The same path; or the same name, if the file has moved or one of the two was uploaded."""
-    if stored.origin and source.origin and Path(stored.origin).exists():
+def _is_same_recording(stored: Cycle, source: Source, cycle: StagedCycle) -> bool:
+    """By start times if there are any; else by path, or for an upload by name."""
+    if stored.started_at and cycle.started_at:
+        return not _is_another_time(stored, cycle)
+    if stored.origin and source.origin:
         return stored.origin == source.origin
     return Path(stored.source).name == Path(source.name).name
 

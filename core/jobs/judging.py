@@ -51,7 +51,7 @@ def judge(session: Session, dataset: Dataset, judgement: Judgement) -> None:
     tags = standing(logbook.entries(session, [dataset.id]))
     evidence = gather(session, dataset, judgement, tags)
     _store_scores(session, dataset, evidence)
-    raised, nuisances = raise_findings(evidence, tags)
+    raised, nuisances = raise_findings(session, evidence, tags)
     ruling = rule(
         evidence, record_findings(session, dataset.id, evidence, raised, tags), tags, nuisances
     )

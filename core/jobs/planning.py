@@ -107,5 +107,5 @@ def _find_running_totals(
     for channel in channels:
         own = ids == channel.id
         suggested = channel.role == Role.MEASURED and not channel.role_chosen
-        if suggested and is_running_total(lows[own], highs[own], rising[own]):
+        if suggested and is_running_total(lows[own], highs[own], rising[own], channel.unit):
             channel.role = Role.COUNTER

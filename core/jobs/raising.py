@@ -5,54 +5,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from rigwatch.core.findings.episodes import Episode, episodes_of, group, without_failing_sensors
-from rigwatch.core.findings.patterns import is_covered, outlasts
+from rigwatch.core.cycles.detectors.sensor import Symptom
+from rigwatch.core.findings.episodes import Episode, episodes_of, group
 from rigwatch.core.jobs.evidence import LIMIT, Evidence
+from rigwatch.core.jobs.nuisances import Nuisances
 from rigwatch.core.jobs.standing import Standing
 from rigwatch.core.jobs.telling import Told, tell
-from rigwatch.core.words import Kind, Role, Verdict
-from rigwatch.db.database import AnyRow
+from rigwatch.core.words import Kind, Role
+from rigwatch.db.database import Session
 
 
-class Nuisances:
-    """The patterns that were tagged irrelevant."""
-
-    def __init__(self, evidence: Evidence, now: Standing, episodes: list[Episode]) -> None:
-        self._evidence = evidence
-        self._by_channel: defaultdict[int, list[tuple[AnyRow, int, int, int]]] = defaultdict(list)
-        row_of = {cycle_id: row for row, cycle_id in enumerate(evidence.cycle_ids)}
-        column_of = {channel.id: at for at, channel in enumerate(evidence.channels)}
-        for tag in now.tags:
-            if tag.act != Verdict.IRRELEVANT or not tag.span:
-                continue
-            first, last = sorted(row_of[tag.span[end]] for end in ("first", "last"))
-            for column in (column_of[own] for own in tag.span["channels"] if own in column_of):
-                # The tagged episode may have gone on after it was tagged.
-                lengths = [
-                    e.last - e.first + 1
-                    for e in episodes
-                    if e.channel == column and e.overlaps(first, last)
-                ]
-                self._by_channel[column].append((tag, first, last, max(lengths, default=1)))
-
-    def tag_covering(self, episode: Episode) -> int | None:
-        for tag, first, last, cycles in self._by_channel[episode.channel]:
-            if not outlasts(episode.last - episode.first + 1, cycles):
-                signs = self._evidence.signs(episode.kind, episode.rows, episode.channel)
-                tagged = self._evidence.signs(episode.kind, slice(first, last + 1), episode.channel)
-                if tagged and is_covered(signs, tagged):
-                    return tag.id
-        return None
-
-
-def raise_findings(evidence: Evidence, now: Standing) -> tuple[list[Told], Nuisances]:
+def raise_findings(
+    session: Session, evidence: Evidence, now: Standing
+) -> tuple[list[Told], Nuisances]:
     by_kind = {kind: _watched(evidence, kind) for kind in Kind}
-    sensor = episodes_of(Kind.SENSOR, by_kind[Kind.SENSOR])
-    machine = without_failing_sensors(episodes_of(Kind.MACHINE, by_kind[Kind.MACHINE]), sensor)
-    shifts = _shared_shifts(evidence, by_kind[Kind.CONDITIONS])
-    nuisances = Nuisances(
-        evidence, now, [*sensor, *machine, *(own for shift in shifts for own in shift)]
+    sensor, machine = (
+        _episodes(evidence, kind, by_kind[kind]) for kind in (Kind.SENSOR, Kind.MACHINE)
     )
+    failures = {(own.channel, own.first) for own in sensor}
+    machine = [
+        own
+        for own in machine
+        if (own.channel, own.last + 1) not in failures or not _is_sensor_failing(evidence, own)
+    ]
+    shifts = _shared_shifts(evidence, by_kind[Kind.CONDITIONS])
+    episodes = [*sensor, *machine, *(own for shift in shifts for own in shift)]
+    nuisances = Nuisances(session, evidence, now.tags, episodes)
 
     sorted_out: defaultdict[tuple[Kind, int | None], list[Episode]] = defaultdict(list)
     for episode in (*sensor, *machine):
@@ -65,6 +43,28 @@ def raise_findings(evidence: Evidence, now: Standing) -> tuple[list[Told], Nuisa
     groups += [(shift, nuisances.tag_covering(shift[0])) for shift in shifts]
     groups.sort(key=lambda own: min(episode.raised for episode in own[0]))
     return [tell(evidence, episodes, tag) for episodes, tag in groups], nuisances
+
+
+def _episodes(evidence: Evidence, kind: Kind, watched: np.ndarray) -> list[Episode]:
+    """A defect sensor leaves the light at once, without the usual quiet cycles."""
+    return [
+        replace(own, is_open=own.is_open and not evidence.left_out[-1, own.channel])
+        for own in episodes_of(kind, watched)
+    ]
+
+
+def _is_sensor_failing(evidence: Evidence, episode: Episode) -> bool:
+    """Whether the one cycle before a sensor fault is that fault setting in part-way through.
+
+    Otherwise it may be the machine's fault that destroyed the sensor.
+    """
+    row, column = episode.last, episode.channel
+    if episode.first < row or LIMIT in evidence.signs(Kind.MACHINE, episode.rows, column):
+        return False
+    # Noise shows only once it fills a cycle; other symptoms leave a trace from the start.
+    now, following = (evidence.details("sensor", own, column)["variant"] for own in (row, row + 1))
+    traced = now != Symptom.SPIKES and evidence.by_kind[Kind.SENSOR][row, column] > 0.01
+    return bool(traced or following == Symptom.NOISE)
 
 
 def _watched(evidence: Evidence, kind: Kind) -> np.ndarray:

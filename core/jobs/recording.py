@@ -5,7 +5,6 @@ from dataclasses import asdict
 from rigwatch.core.jobs.evidence import Evidence
 from rigwatch.core.jobs.standing import Standing
 from rigwatch.core.jobs.telling import Told
-from rigwatch.core.words import Verdict
 from rigwatch.db import findings
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Finding
@@ -49,9 +48,7 @@ def record_findings(
         if finding not in taken:
             handling = now.of(finding.id)
             finding.is_open, finding.muted_by = False, None
-            finding.withdrawn = (
-                handling.tag != Verdict.DEFECT_SENSOR and not handling.holds_the_light
-            )
+            finding.withdrawn = not handling.has_defect and not handling.holds_the_light
     session.flush()
     return [finding for finding in dict.fromkeys([*stored, *taken]) if not finding.withdrawn]
 
@@ -70,6 +67,6 @@ def _fill(finding: Finding, raised: Told, evidence: Evidence) -> None:
     ]
     finding.cycle_id = ids[raised.shown]
     finding.severity = max(own.peak for own in episodes)
-    finding.is_open, finding.is_gross = episodes[0].is_open, raised.is_gross
+    finding.is_open, finding.colour = episodes[0].is_open, raised.colour
     finding.words, finding.signature = raised.words, asdict(raised.signature)
     finding.muted_by, finding.withdrawn = raised.muted_by, False

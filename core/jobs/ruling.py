@@ -1,7 +1,8 @@
 """A test's light, with the reason in one sentence.
 
 Red: a machine finding, or a gross shared shift, is open or held by a relevant tag.
-Amber: any other finding is, or the latest cycle is abnormal and awaits the next.
+Amber: any other finding is, the latest cycle is abnormal and awaits the next, or a channel has
+no reference.
 """
 
 from typing import NamedTuple
@@ -9,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rigwatch.core.findings.episodes import Episode
-from rigwatch.core.findings.light import light_of
 from rigwatch.core.jobs.evidence import Evidence, describe
-from rigwatch.core.jobs.raising import Nuisances
+from rigwatch.core.jobs.nuisances import Nuisances
 from rigwatch.core.jobs.standing import Standing
-from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Kind, Light
+from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Kind, Light, listed
 from rigwatch.db.tables import Finding
 
 
@@ -28,15 +28,7 @@ class Ruling(NamedTuple):
 def rule(
     evidence: Evidence, findings: list[Finding], now: Standing, nuisances: Nuisances
 ) -> Ruling:
-    lit = [
-        (light, own)
-        for own in findings
-        if (
-            light := light_of(
-                Kind(own.kind), own.is_gross, own.is_live, now.of(own.id).holds_the_light
-            )
-        )
-    ]
+    lit = [(light, own) for own in findings if (light := now.light_of(own))]
     if lit:
         light, worst = min(
             lit, key=lambda own: (own[0] != Light.RED, not own[1].is_live, -own[1].severity)
@@ -77,9 +69,23 @@ def rule(
         )
         reason = f"In cycle {number} alone, {channel.name} {what}; the next cycles will tell."
         return Ruling(Light.AMBER, reason, cycle_id, channel.id)
+    if blind := evidence.unreferenced:
+        names = listed([own.name for own in blind])
+        reason = f"The reference has no healthy readings of {names}; choose a later reference."
+        return Ruling(Light.AMBER, reason, cycle_id, blind[0].id)
     muted = abnormal or any(own.is_open for own in findings)
-    but = ", apart from what was tagged irrelevant" if muted else ""
-    return Ruling(Light.GREEN, f"Cycle {number} is like the reference{but}.", cycle_id)
+    reason = (
+        f"Cycle {number} is like the reference"
+        + ", apart from what was tagged irrelevant" * bool(muted)
+    )
+    unwatched = [
+        evidence.channels[own.channel].name
+        for own in abnormal
+        if np.isnan(evidence.by_kind[Kind.MACHINE][latest, own.channel])
+    ]
+    if unwatched:
+        reason += f"; a sensor fault leaves {listed(unwatched)} unwatched"
+    return Ruling(Light.GREEN, f"{reason}.", cycle_id)
 
 
 def _why_unknown(evidence: Evidence) -> str | None:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rigwatch.core.words import Step, Verdict
+from rigwatch.core.words import Light, Step, Verdict
 from rigwatch.db.database import AnyRow
+from rigwatch.db.tables import Finding
 
 
 @dataclass
@@ -15,6 +16,7 @@ class Handling:
     owner: str | None = None
     seen: bool = False
     resolved: bool = False
+    has_defect: bool = False
 
     @property
     def holds_the_light(self) -> bool:
@@ -31,10 +33,15 @@ class Standing:
     def of(self, finding_id: int) -> Handling:
         return self.handling.get(finding_id, Handling())
 
+    def light_of(self, finding: Finding) -> Light | None:
+        """None if the finding has no say in the light."""
+        lit = finding.is_live or self.of(finding.id).holds_the_light
+        return Light(finding.colour) if lit else None
+
 
 def standing(entries: Iterable[AnyRow]) -> Standing:
-    """A finding's latest tag replaces its earlier ones, except on another of its channels."""
-    now, tags = Standing(), {}
+    now = Standing()
+    tags: dict[object, list[AnyRow]] = {}
     for entry in entries:
         if entry.withdrawn is not None:
             continue
@@ -45,26 +52,31 @@ def standing(entries: Iterable[AnyRow]) -> Standing:
         )
         handling.seen |= entry.act != Step.COMMENT
         if entry.act in list(Verdict):
-            handling.tag, handling.resolved = Verdict(entry.act), False
-            subject = entry.finding_id or (entry.cycle_id, entry.channel_id)
-            for key, earlier in list(tags.items()):
-                same = entry.channel_id is None or earlier.channel_id in (None, entry.channel_id)
-                # A defect tag given again after a repair starts a second spell, and ends none.
-                if (
-                    key[0] == subject
-                    and same
-                    and not entry.act == earlier.act == Verdict.DEFECT_SENSOR
-                ):
-                    del tags[key]
-            tags[subject, entry.id] = entry
+            own = tags.setdefault(entry.finding_id or (entry.cycle_id, entry.channel_id), [])
+            own[:] = [*(earlier for earlier in own if not _replaces(entry, earlier)), entry]
+            relevant = any(tag.act == Verdict.RELEVANT for tag in own)
+            handling.tag = Verdict.RELEVANT if relevant else Verdict(entry.act)
+            handling.has_defect = any(tag.act == Verdict.DEFECT_SENSOR for tag in own)
+            handling.resolved &= entry.act != Verdict.RELEVANT
         elif entry.act == Step.ASSIGN:
             handling.owner = entry.comment or None
         elif entry.act == Step.RESOLVE:
             handling.resolved = True
         elif entry.act == Step.REPAIR:
             now.repairs.append(entry)
-    now.tags = list(tags.values())
+    now.tags = sorted((tag for own in tags.values() for tag in own), key=lambda tag: tag.id)
     return now
+
+
+def _replaces(later: AnyRow, earlier: AnyRow) -> bool:
+    """A tag replaces one on the same subject, if it speaks of all that one's channels.
+
+    Only a tag that names a defect sensor ends its spell; a second defect tag starts another.
+    """
+    if earlier.act == Verdict.DEFECT_SENSOR:
+        return later.act != earlier.act and earlier.span.get("channels") == [later.channel_id]
+    covered = set(earlier.span.get("channels", [])) <= set(later.span.get("channels", []))
+    return covered or later.span.get("is_whole", False)
 
 
 def defect_spells(now: Standing) -> list[tuple[int, int, int | None]]:

@@ -6,10 +6,11 @@ import numpy as np
 
 from rigwatch.core.cycles.segmented import load_of
 from rigwatch.core.findings import course
-from rigwatch.core.findings.episodes import QUIET_CYCLES, Episode
+from rigwatch.core.findings.episodes import GROSS_SEVERITY, QUIET_CYCLES, Episode
+from rigwatch.core.findings.light import colour_of
 from rigwatch.core.findings.patterns import Signature
 from rigwatch.core.jobs.evidence import Evidence, describe
-from rigwatch.core.words import Kind, Role, counted, listed, quantity
+from rigwatch.core.words import Kind, Light, Role, counted, listed, quantity
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Told:
     shown: int
     words: str
     signature: Signature
-    is_gross: bool
+    colour: Light
     muted_by: int | None
 
 
@@ -45,12 +46,19 @@ def tell(evidence: Evidence, episodes: list[Episode], muted_by: int | None) -> T
             lead, first=course.onset(sizes, _earliest(evidence, lead), lead.first, lead.last)
         )
         growth = course.rate(sizes[lead.first : shown + 1])
-    is_gross = kind == Kind.CONDITIONS and bool((evidence.gross[shown] >= 1).any())
+    is_gross = bool(
+        (evidence.gross[shown] >= 1).any()
+        if kind == Kind.CONDITIONS
+        else severity.max() >= GROSS_SEVERITY
+    )
+    colour = colour_of(kind, is_gross, evidence.is_rough)
     if kind == Kind.CONDITIONS:
         what = _shared_shift(evidence, episodes, shown, is_gross)
     else:
         what = f"{channel.name} {describe(key, details, channel, evidence.duration_s)}"
         what += _growing(growth, channel.unit) + _with_it(evidence, episodes)
+    if kind == Kind.MACHINE and colour != Light.RED:
+        what += "; the reference is too small to be sure"
     signature = Signature(
         kind,
         key,
@@ -61,7 +69,7 @@ def tell(evidence: Evidence, episodes: list[Episode], muted_by: int | None) -> T
         growth is not None,
     )
     return Told(
-        episodes, shown, f"{_when(evidence, episodes)}, {what}.", signature, is_gross, muted_by
+        episodes, shown, f"{_when(evidence, episodes)}, {what}.", signature, colour, muted_by
     )
 
 

@@ -76,7 +76,7 @@ def upgrade() -> None:
         sa.Column("cycle_id", sa.Integer(), nullable=False),
         sa.Column("severity", sa.Double(), nullable=False),
         sa.Column("is_open", sa.Boolean(), nullable=False),
-        sa.Column("is_gross", sa.Boolean(), nullable=False),
+        sa.Column("colour", sa.String(), nullable=False),
         sa.Column("words", sa.String(), nullable=False),
         sa.Column("signature", sa.JSON(), nullable=False),
         sa.Column("muted_by", sa.Integer(), nullable=True),

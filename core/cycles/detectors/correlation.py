@@ -45,7 +45,12 @@ class CorrelationDifference(Detector):
         faint = (cycle.spread < CLEAR_SIGNAL * np.abs(cycle.mean)) & (
             cycle.profile.of_cycle("whiteness") > SMOOTH
         )
-        return {"pairs": _scored_pairs(cycle), "faint": faint, "duration_s": cycle.time_s[-1]}
+        return {
+            "pairs": _scored_pairs(cycle),
+            "faint": faint,
+            "filled": cycle.count / len(cycle.time_s),
+            "duration_s": cycle.time_s[-1],
+        }
 
     def fit(self, digests: Sequence[Arrays], layout: Layout) -> Arrays:
         total, squares, count = np.zeros((3, len(digests[0]["pairs"])))
@@ -63,6 +68,7 @@ class CorrelationDifference(Detector):
         related = (np.abs(mean) >= STRONG_RELATION) & (count >= 2) & _pairs(np.outer(clear, clear))
         return {
             "pairs": mean.astype(np.float32),
+            "filled": np.max([digest["filled"] for digest in digests], axis=0),
             "tolerance": np.where(related, tolerance, np.inf).astype(np.float32),
             "duration_s": np.array(np.median([digest["duration_s"] for digest in digests])),
         }
@@ -73,7 +79,10 @@ class CorrelationDifference(Detector):
         if np.isnan(difference).all():
             raise CannotMeasure("no two of the reference's channels were recorded together")
         departure = known_mean(square(difference), axis=1)
-        broken, size = _blame(square(difference / model["tolerance"]), square(difference))
+        breaks = square(difference / model["tolerance"])
+        gappy = cycle.count < (1 - LARGEST_LENGTH_CHANGE) * model["filled"] * len(cycle.time_s)
+        breaks[gappy] = breaks[:, gappy] = 0
+        broken, size = _blame(breaks, square(difference))
         # Over another stretch of the programme, healthy channels correlate otherwise.
         whole = (
             abs(cycle.time_s[-1] - model["duration_s"])

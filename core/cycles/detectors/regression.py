@@ -21,8 +21,8 @@ from rigwatch.core.words import quantity
 # Neighbouring samples say much the same, so a fit takes about this many from the whole reference.
 FIT_ROWS = 4096
 MIN_ROWS_PER_CYCLE = 100
-# A channel that never moved has no range. Its departure nears 1 once its error outgrows this
-# share of its level.
+# A channel that never moved has no range. This share of its level stands in, and if that is
+# zero, any movement is a departure of 1.
 FLAT_TOLERANCE = 0.01
 
 
@@ -85,7 +85,9 @@ class InputRegression(Detector):
         if np.isnan(count).all():
             raise CannotMeasure("none of the reference's measured channels was recorded")
         error = absolute * unit / count
-        yardstick = np.where(span > 0, span, error + FLAT_TOLERANCE * np.abs(centre))
+        yardstick = np.where(
+            span > 0, span, np.where(centre == 0, error, FLAT_TOLERANCE * np.abs(centre))
+        )
         return Measurement(
             departure=error / np.where(yardstick > 0, yardstick, 1),
             details={"error": error, "size": signed * unit / count},

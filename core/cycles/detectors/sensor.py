@@ -22,6 +22,8 @@ JUMP_SPREADS = 0.5
 # Symptoms are certain long before they are large, so beyond this score they grow only slowly.
 CERTAIN = 5.0
 WHITE = 0.7
+# With fewer of its readings missing than this, the other detectors can still judge a channel.
+BEARABLE_GAPS = 0.3
 
 
 class Symptom(IntEnum):
@@ -54,21 +56,18 @@ class SensorHealth(ProfileDetector):
         lows, highs = (
             np.array([own.of_cycle(name) for own in profiles]) for name in ("low", "high")
         )
-        return (
-            guide
-            | model
-            | {
-                "low": np.fmin.reduce(lows),
-                "highest_low": np.fmax.reduce(lows),
-                "lowest_high": np.fmin.reduce(highs),
-                "missing": np.max([1 - own.count / own.samples for own in profiles], axis=0),
-                "least_spread": np.fmin.reduce([own.spread for own in profiles]),
-                "spread": usual_spread(profiles),
-                "course": known_mean(
-                    np.array([readings(own, guide, count) for own in profiles]), axis=0
-                ),
-            }
+        model["low"], model["highest_low"] = np.fmin.reduce(lows), np.fmax.reduce(lows)
+        model["lowest_high"] = np.fmin.reduce(highs)
+        # A slow channel among fast ones fills only some of the rows, in health too.
+        filled = np.array(
+            [np.where(own.count > 0, own.count / own.samples, np.nan) for own in profiles]
         )
+        model["filled"] = np.fmax.reduce(filled)
+        model["missing"] = 1 - np.fmin.reduce(filled) / model["filled"]
+        model["least_spread"] = np.fmin.reduce([own.spread for own in profiles])
+        model["spread"] = usual_spread(profiles)
+        model["course"] = known_mean(np.array([readings(own, guide, count) for own in profiles]), 0)
+        return guide | model
 
     def measure_profile(self, model: Arrays, profile: Profile) -> Measurement:
         now = {name: profile.of_cycle(name) for name in OF_CYCLE}
@@ -80,6 +79,8 @@ class SensorHealth(ProfileDetector):
         slowed = CERTAIN + np.log10(np.maximum(scores / CERTAIN, 1))
         scores = np.where(scores < 1, scores**4, np.minimum(scores, slowed))
         shown = scores >= 1
+        # A few gaps must not hide a worse symptom in the readings that are there.
+        shown[Symptom.MISSING] &= ~shown[1:].any(axis=0)
         symptom = np.where(shown.any(axis=0), shown.argmax(axis=0), scores.argmax(axis=0))
         size = sizes[symptom, np.arange(len(symptom))]
         return Measurement(scores.max(axis=0), {"variant": symptom, "size": size})
@@ -96,7 +97,14 @@ class SensorHealth(ProfileDetector):
                 ):
                     at_rail[row, channel], symptom[row, channel] = True, Symptom.SATURATED
         kinds = np.where(at_rail, KINDS.index(Kind.MACHINE), KINDS.index(Kind.SENSOR))
-        return Weighed(scores, history.fields | {"variant": symptom}, kinds=kinds)
+        details = {
+            "variant": symptom,
+            "spoiled": ~((symptom == Symptom.MISSING) & (size < BEARABLE_GAPS)),
+            "invented": np.isin(
+                symptom, [Symptom.DEAD, Symptom.NOISE, Symptom.DROPOUTS, Symptom.SPIKES]
+            ),
+        }
+        return Weighed(scores, history.fields | details, kinds=kinds)
 
     def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
         size = details["size"]
@@ -120,7 +128,10 @@ def _symptoms(
 ) -> dict[Symptom, tuple[np.ndarray, np.ndarray]]:
     """A score and a size for each symptom. Each score reaches 1 where the symptom is clear."""
     allowance = JUMP_SPREADS * model["spread"]
-    missing = 1 - profile.count / profile.samples
+    expected = model["filled"] * profile.samples
+    missing = 1 - profile.count / expected
+    # One reading more or less is a matter of where the cycle was cut.
+    missing[(profile.count > 0) & (expected - profile.count < 1.5)] = 0
     # A channel that is often still in health, such as a switch, cannot be called stuck.
     lively = (model["least_spread"] > 0) & (model["flat_share"] < 0.5) & (profile.count >= 10)
     # A coarse sensor rests on one step for long, and so piles up at its highest and lowest.

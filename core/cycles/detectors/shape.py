@@ -75,7 +75,7 @@ class Shape(ProfileDetector):
         passed_on = smear * np.sqrt((model["steps"] ** 2).mean(axis=1)) / 5
         gain_tolerance = np.hypot(model["gain_tolerance"], passed_on / model["spread"])
         tolerance = np.hypot(
-            model["tolerance"], np.hypot(smear * model["steps"], passed_on[:, None])
+            model["tolerance"], np.hypot(smear[:, None] * model["steps"], passed_on[:, None])
         )
         # For the words, the plain difference says more than what the fit leaves over.
         plain = deviations - known_median(deviations)[:, None]

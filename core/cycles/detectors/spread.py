@@ -58,7 +58,7 @@ class Spread(ProfileDetector):
             raise CannotMeasure("it was sampled at another rate than the reference")
         channels, count = len(model["usual"]), model["usual"].shape[1] // 2
         change = _log_fluctuation(profile, model, count) - model["usual"]
-        ratios = change / np.hypot(model["tolerance"], BLUR_ERROR * blur(profile, model))
+        ratios = change / np.hypot(model["tolerance"], BLUR_ERROR * blur(profile, model)[:, None])
         # The words follow whichever of the two time scales departs more.
         rows = np.arange(channels)
         scale = np.abs(np.nan_to_num(ratios)).argmax(axis=1) // count
