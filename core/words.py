@@ -39,6 +39,8 @@ class Kind(StrEnum):
     MACHINE = "machine"
     SENSOR = "sensor"
     CONDITIONS = "conditions"
+    LIMIT = "limit"
+    """The machine's too, but kept apart so that a tag on one says nothing of the other."""
 
 
 KINDS = list(Kind)

@@ -7,7 +7,7 @@ from rigwatch.core.words import spans
 from rigwatch.ui import visit
 from rigwatch.ui.components.grid import glyph_grid
 from rigwatch.ui.cycle_detail import DETAIL, chosen_cycle, cycle_detail
-from rigwatch.ui.cycle_settings import reference_dialog, thresholds_form, view_controls
+from rigwatch.ui.cycle_settings import reference_dialog, thresholds_form, view_controls, view_notice
 from rigwatch.ui.header import test_header
 from rigwatch.ui.text import say
 
@@ -22,20 +22,18 @@ cycles = cycle_scores(visit.actor(), test.id)
 proposed = st.session_state.pop("proposed_reference", None)
 
 picture = st.container(gap="xsmall")
-# A link may carry a filtered view, which must not pass for the whole.
-is_filtered = any(name in st.query_params for name in ("threshold", "range", "every", "merge"))
-with st.expander(
-    "View: threshold, range and merging", st.session_state.setdefault("view_open", is_filtered)
-):
+with st.expander("View: threshold, range and merging"):
     view = view_controls(cycles)
+drawn = glyphs(cycles, view)
 with picture:
     glyph_grid(
         cycles,
-        glyphs(cycles, view),
+        drawn,
         int(cycles.numbers[cycles.ids == chosen_cycle(cycles, test.cycle_id)][0]),
         on_choose=choose,
         on_reference=lambda span: st.session_state.update(proposed_reference=span),
     )
+    view_notice(int(drawn.counts.sum()), len(cycles.ids), view)
     if cycles.outdated:
         say(
             "These scores are against the previous reference, until the new ones are whole.",

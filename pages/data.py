@@ -34,9 +34,9 @@ if tests:
     with right:
         target_field(test)
         with st.container(horizontal=True):
-            download(test.id, Export.SCORES)
-            download(test.id, Export.FINDINGS)
-            download(test.id, Export.TAGS)
+            download(test, Export.SCORES)
+            download(test, Export.FINDINGS)
+            download(test, Export.TAGS)
         with st.container(horizontal=True):
             close_button(test)
             if st.button("Delete test…", icon=":material/delete:"):

@@ -31,7 +31,7 @@ new = sum(own.light is None and not own.seen for own in everything)
 with st.container(horizontal=True, vertical_alignment="center"):
     if lit or new:
         parts = [
-            f"{counted(lit, 'finding')} behind the lights" * bool(lit),
+            f"{counted(lit, 'finding')} at red or amber" * bool(lit),
             f"{new:,} past and not yet seen" * bool(new),
         ]
         say(", ".join(filter(None, parts)) + ".", "answer")
@@ -51,10 +51,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     show = st.segmented_control(
         "Show",
         ["To do", "All"],
-        default="To do",
         required=True,
-        key="show",
-        bind="query-params",
+        **visit.in_url("show", ["All"], "To do"),
         label_visibility="collapsed",
     )
     with st.container(width="content"):

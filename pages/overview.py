@@ -5,7 +5,7 @@ import streamlit as st
 from rigwatch.core.actions.status import Status, status
 from rigwatch.core.words import Light, counted
 from rigwatch.ui import visit
-from rigwatch.ui.components.cards import cards, evidence_link
+from rigwatch.ui.components.cards import cards
 from rigwatch.ui.header import REFRESH_S, no_tests
 from rigwatch.ui.text import say
 
@@ -34,12 +34,8 @@ def overview() -> None:
     if not tests:
         no_tests()
         return
-    opened = st.session_state.pop("opened", None)
-    for test in tests:
-        if test.id == opened:
-            st.switch_page("pages/cycles.py", query_params=evidence_link(test))
     say(summary(tests), "answer")
-    cards(tests, on_open=lambda test_id: st.session_state.update(opened=test_id))
+    cards(tests)
 
 
 overview()

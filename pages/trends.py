@@ -58,14 +58,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     over = st.segmented_control(
         "Over",
         ["Cycles", "Hours"],
-        default="Cycles",
         required=True,
-        key="over",
-        bind="query-params",
+        **visit.in_url("over", ["Hours"], "Cycles"),
         disabled=found.hours is None,
         label_visibility="collapsed",
     )
-    with_range = st.toggle("Minimum and maximum", value=True, key="extremes", bind="query-params")
+    with_range = st.toggle("Minimum and maximum", **visit.in_url("extremes", [False], True))
 
 if chosen:
     chart(

@@ -48,7 +48,7 @@ def print_status(tests: list[dict[str, Any]]) -> None:
         print("There are no tests yet; try `rigwatch demo` or `rigwatch import`.", file=sys.stderr)
     rows = [
         [
-            Text(test["name"] + " (simulated)" * test["simulated"]),
+            Text(test["name"]),
             Text(test["light"], _LIGHT_STYLES[test["light"]]),
             Text(_reason(test)),
             Text(f"{test['cycles']:,}"),
@@ -69,7 +69,11 @@ def print_table(headers: list[str], rows: list[list[Text]]) -> None:
 
 
 def _reason(test: dict[str, Any]) -> str:
-    notes = [*(f"{name} is left out" for name in test["left_out"].values()), test["activity"]]
+    notes = [
+        *(f"{name} is left out" for name in test["left_out"].values()),
+        test["activity"],
+        "Simulated" * test["simulated"],
+    ]
     return " ".join([test["reason"], *(f"{note}." for note in notes if note)])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from rigwatch.core.cycles.cycle import Cycle
+from rigwatch.core.cycles.detector import Setting
 from rigwatch.core.cycles.detectors import DETECTORS
 from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.cycles.learning import learn, measure
@@ -166,7 +167,7 @@ def test_scores_a_fault_past_the_threshold_and_health_below_it(detector):
     details = {
         name: float(own[19, OIL]) for name, own in scores.weighed[detector.key].details.items()
     }
-    words = detector.describe(details, "bar", 1600)
+    words = detector.describe(details, Setting("bar", 1600, LAYOUT.channels))
     assert words[0].islower()
     assert "nan" not in words.split()
 

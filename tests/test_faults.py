@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from rigwatch.core.cycles.cycle import Cycle
+from rigwatch.core.cycles.detector import Setting
 from rigwatch.core.cycles.detectors import DETECTORS
 from rigwatch.core.cycles.notebook import score_test
 from rigwatch.core.simulation import BrokenRelation, HighLoadLoss, NoiseOnly, Rig, Rise, StuckSensor
@@ -44,7 +45,7 @@ def words(scores, key, name, unit):
         field: float(own[-1, LAYOUT.channels.index(name)])
         for field, own in scores.weighed[key].details.items()
     }
-    return DETECTORS[key].describe(details, unit, 8400)
+    return DETECTORS[key].describe(details, Setting(unit, 8400, LAYOUT.channels))
 
 
 def setting(rows, value):
@@ -78,7 +79,7 @@ def test_a_sensor_fault_is_named_and_is_no_machine_fault(expected):
 @pytest.mark.parametrize("name", ["Torque", "T_ambient", "P_oil"])
 def test_a_dead_sensor_spoils_no_other_score(name):
     scores = spoiling(name, setting(slice(None), 0))
-    assert [abnormal(scores, kind) for kind in Kind] == [[], [name], []]
+    assert [abnormal(scores, kind) for kind in Kind] == [[], [name], [], []]
     others = [at for at, key in enumerate(DETECTORS) if key != "sensor"]
     assert not (scores.by_cycle[-1, others] >= 1).any()
 

@@ -51,7 +51,7 @@ def test_a_slow_rise_is_one_finding_that_keeps_its_id_and_says_what_happens(acto
     assert finding.id == early.id
     assert finding.members[0].first_cycle == pytest.approx(15, abs=1)
     assert re.fullmatch(
-        r"Since cycle 1\d, T_bearing_3 runs [67]\.\d °C above the reference, "
+        r"Since cycle 1\d, T_bearing_3 now runs [67]\.\d °C above the reference, "
         r"rising 0\.2\d °C a cycle\.",
         finding.words,
     )
@@ -339,3 +339,17 @@ def test_the_stub_of_a_cycle_is_not_known_rather_than_abnormal(actor, name, run,
         *write_cycles(tmp_path / name, small_rig(), [13], change=lambda table: table.slice(0, 2)),
     )
     assert analysed(actor, name).light == "grey"
+
+
+def test_dismissing_a_tight_limit_dismisses_neither_a_step_nor_a_later_limit(actor, name, run):
+    run(12)
+    set_limits(actor, name, {"T_oil": (None, 60)})
+    tag(actor, name, "irrelevant", finding=status_of(actor, name).finding_id)
+    assert status_of(actor, name).light == "green"
+    set_limits(actor, name, {"T_oil": (None, 59)})
+    assert status_of(actor, name).light == "red"
+    set_limits(actor, name, {"T_oil": (None, 60)})
+    assert "above the reference" in run(14, STEP).reason
+    assert [row["kind"] for row in exported(actor, name, "findings")] == ["machine"] * 2
+    close_test(actor, name)
+    assert [own.light for own in list_findings(actor, name)] == [None, None]

@@ -104,6 +104,13 @@ def test_a_file_does_not_replace_its_namesake_that_has_been_archived(actor, name
     )
 
 
+def test_a_stray_table_is_no_cycle(actor, name, tmp_path):
+    write(tmp_path / "a.csv", 1, 2)
+    (tmp_path / "labels.csv").write_text("run,wear\n1,0.2\n2,0.1\n")
+    assert "none of the test's channels" in imported(actor, name, tmp_path).refused[0]
+    assert sources(actor, name) == [(1, "a.csv")]
+
+
 def test_a_cycle_column_gives_the_numbers_and_is_remembered(actor, name, tmp_path):
     for file, rows in {"a": "7,0,1\n7,1,2\n", "b": "9,0,3\n9,1,4\n", "c": "7,0,5\n7,1,6\n"}.items():
         (tmp_path / f"{file}.csv").write_text(f"n,time,x\n{rows}")

@@ -65,7 +65,7 @@ def _summary(test_id: int, report: CycleReport) -> None:
 
 
 def _matrix(test_id: int, report: CycleReport, names: dict[int, str], chosen: list[int]) -> None:
-    everything = st.session_state.get("all_pairs", False)
+    everything = "all_pairs" in st.query_params
     most = len(names) if everything else WORST_CHANNELS
     matrix = correlation_matrix(visit.actor(), test_id, report.id, most)
     if matrix is None:
@@ -75,8 +75,7 @@ def _matrix(test_id: int, report: CycleReport, names: dict[int, str], chosen: li
         if matrix.total > WORST_CHANNELS:
             st.toggle(
                 f"All {matrix.total:,} channels",
-                key="all_pairs",
-                bind="query-params",
+                **visit.in_url("all_pairs", [True], False),
                 help="A line points to one channel; a block, to a group. Click a cell to plot it.",
             )
     difference_matrix(matrix, names, chosen, on_choose=lambda ids: visit.select(channel_id=ids))
@@ -115,10 +114,11 @@ def _plots(
 
     figure = comparison_figure(comparison, window_s)
     chart("comparison", figure, f"{title} in cycle {report.number} and in the reference", zoom=zoom)
-    say(
-        "Drag across a plot to zoom in to the samples; double-click to see the whole cycle.",
-        "quiet",
+    moved = (
+        "The reference is shifted or stretched to line up with this cycle. "
+        * comparison.is_realigned
     )
+    say(f"{moved}Drag across a plot to zoom in; double-click to see the whole cycle.", "quiet")
 
 
 def _overlay_choice(numbers: dict[int, int], other_id: int | None) -> None:

@@ -4,39 +4,65 @@ import streamlit as st
 
 from rigwatch.core.actions.grid import CycleScores, GridView
 from rigwatch.core.actions.settings import analyse, set_thresholds
-from rigwatch.core.words import spans
+from rigwatch.core.words import counted, spans
 from rigwatch.ui import visit
 from rigwatch.ui.text import explained, say
 
+VIEW_PARAMETERS = ("threshold", "first", "last", "every", "merge")
+
 
 def view_controls(cycles: CycleScores) -> GridView:
-    first, last = int(cycles.numbers[0]), int(cycles.numbers[-1])
     columns = st.columns([3, 5, 2, 2], gap="large", vertical_alignment="center")
     percent = columns[0].slider(
         "Threshold",
-        min_value=50,
-        max_value=200,
-        value=100,
+        50,
+        200,
         step=5,
         format="%d%%",
-        key="threshold",
-        bind="query-params",
         help="Changes only how the glyphs are drawn, not the light or the stored scores.",
+        **visit.in_url("threshold", range(50, 201), 100),
     )
-    if first < last:
-        first, last = columns[1].slider(
-            "Cycles from, to", first, last, (first, last), key="range", bind="query-params"
-        )
+    with columns[1]:
+        first, last = _range(int(cycles.numbers[0]), int(cycles.numbers[-1]))
     every = columns[2].number_input(
-        "Every n-th cycle", 1, 10_000, 1, key="every", bind="query-params"
+        "Every n-th cycle", 1, 10_000, **visit.in_url("every", range(1, 10_001), 1)
     )
     merge = columns[3].toggle(
         "Merge similar",
-        key="merge",
-        bind="query-params",
         help="Neighbours that score alike become one glyph, which shows the worst of them.",
+        **visit.in_url("merge", [True], False),
     )
     return GridView(first, last, every, merge, percent / 100)
+
+
+def _range(lowest: int, highest: int) -> tuple[int, int]:
+    """An end that is left alone stays out of the URL, so that new cycles are never cut off."""
+    ends = (visit.selected_one("first") or lowest, visit.selected_one("last") or highest)
+    first, last = sorted(min(max(end, lowest), highest) for end in ends)
+
+    def store() -> None:
+        first, last = st.session_state.range
+        visit.select(first=first if first > lowest else None, last=last if last < highest else None)
+
+    if lowest < highest:
+        st.session_state.range = first, last
+        st.slider(
+            "Cycles from, to", lowest, highest, (lowest, highest), key="range", on_change=store
+        )
+    return first, last
+
+
+def view_notice(shown: int, total: int, view: GridView) -> None:
+    """A filtered view must not pass for the whole."""
+    if shown == total and view.threshold == 1:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        say(
+            f"Showing {shown:,} of {counted(total, 'cycle')}, "
+            f"at {view.threshold:.0%} of the threshold.",
+            "problem",
+        )
+        st.button("Show all", on_click=lambda: visit.select(**dict.fromkeys(VIEW_PARAMETERS)))
 
 
 @st.dialog("Set the reference")

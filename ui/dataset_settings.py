@@ -1,5 +1,6 @@
 """A test's channel roles, target, exports and deletion."""
 
+import re
 from functools import partial
 
 import pandas as pd
@@ -66,6 +67,7 @@ def roles_form(test: Status) -> None:
                     set_limits(visit.actor(), test.id, limits)
                 if roles:
                     set_roles(visit.actor(), test.id, roles)
+                st.toast("Saved." if roles or limits else "Nothing was changed.")
                 st.rerun()
 
 
@@ -81,6 +83,11 @@ def close_button(test: Status) -> None:
 
 def target_field(test: Status) -> None:
     key = f"target_{test.id}"
+
+    def save() -> None:
+        set_target_hours(visit.actor(), test.id, st.session_state[key] or None)
+        st.toast("Saved.")
+
     st.number_input(
         "Target in hours, shown on Home",
         min_value=0.0,
@@ -89,16 +96,16 @@ def target_field(test: Status) -> None:
         format="%g",
         key=key,
         placeholder="None",
-        on_change=lambda: set_target_hours(visit.actor(), test.id, st.session_state[key] or None),
+        on_change=save,
     )
 
 
-def download(test_id: int, what: Export, cycle: int | None = None) -> None:
+def download(test: Status, what: Export) -> None:
     """The file is made only when the button is clicked."""
-    name = what if cycle is None else f"{what}_cycle_{cycle}"
+    name = re.sub(r"[^\w-]+", "_", f"{test.name} {what}").strip("_")
     st.download_button(
         f"{what.capitalize()} as CSV",
-        partial(export, visit.actor(), test_id, what, cycle),
+        partial(export, visit.actor(), test.id, what),
         file_name=f"{name}.csv",
         mime="text/csv",
         icon=":material/download:",
@@ -116,5 +123,5 @@ def delete_dialog(test: Status) -> None:
         with explained():
             delete_test(visit.actor(), test.id)
             st.session_state.pop("import_job", None)
-            visit.select(test=None)
-            st.rerun()
+            st.session_state.pop("last_test", None)
+            st.switch_page("pages/overview.py")

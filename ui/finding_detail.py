@@ -18,6 +18,8 @@ from rigwatch.ui.trend_figure import trend_figure
 _STATES = {
     "open": "",
     "grown": "It was tagged irrelevant, but has grown or changed since.",
+    "persists": "It is marked resolved, and lets go of the light once new cycles are normal.",
+    "closed": "Its test is closed.",
     "held": "It has ended, and holds the light until it is resolved.",
     "muted": "It goes on, but does not raise the light unless it grows clearly or changes.",
     "left out": "Its channel was left out of the scores.",

@@ -33,8 +33,7 @@ def choose_test(tests: list[Status]) -> Status:
     visit.select(test=test.id)
 
     def switch() -> None:
-        others = dict.fromkeys(("cycle_id", "channel_id", "other_id", "window_s"))
-        visit.select(test=st.session_state.test_choice, **others)
+        st.query_params.from_dict(visit.link(test=st.session_state.test_choice))
 
     st.selectbox(
         "Test",

@@ -19,12 +19,13 @@ _BADGES = {
     State.FAILED: ":orange-badge[:material/warning: Failed]",
     State.CANCELLED: ":gray-badge[:material/block: Cancelled]",
 }
+_PARTLY = ":orange-badge[:material/warning: Partly done]"
 
 
 def show_job(job: JobReport) -> None:
     with st.container(border=True, gap="xsmall", key=f"job_{job.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(_BADGES[job.state], width=100)
+            st.markdown(_PARTLY if job.refused and job.cycles else _BADGES[job.state], width=110)
             say(f"{_KINDS[job.kind]} of {job.test}. {job.message}")
             took = f", {quantity(job.seconds, 's', 2)}" if job.seconds else ""
             with st.container(width="content"):

@@ -74,6 +74,8 @@ def show_entry(key: str, test_id: int, entry: Logged) -> None:
     if isinstance(entry.act, Verdict):
         where = f" in cycle {entry.cycle}" if entry.cycle is not None else ""
         words = f"⚑ {VERDICT_WORDS[entry.act]}{where}"
+        if entry.act == Verdict.DEFECT_SENSOR and not entry.channel and not entry.finding:
+            words += ", with no channel named"
     else:
         words = _STEP_WORDS[entry.act] + f" {entry.channel} after cycle {entry.cycle}" * (
             entry.act == Step.REPAIR

@@ -10,6 +10,8 @@ from rigwatch.ui.components import packed
 from rigwatch.ui.components.chart import Figure
 
 _GAP_PX = 46
+# In multiples of the usual readings.
+_WILD = 20
 _MOST_CYCLES_WITH_MARKERS = 60
 
 
@@ -51,6 +53,7 @@ def trend_figure(
         if with_range:
             lines.insert(0, ("Maximum", trend.maximum, {"color": figures.TEAL, "width": 1}))
             lines.append(("Minimum", trend.minimum, {"color": figures.PURPLE, "width": 1}))
+        layout[f"yaxis{own}"] |= _without_wild_values(np.array([values for _, values, _ in lines]))
         low, high = (np.full(2, end) for end in trend.reference_range)
         data.append(figures.band(x[[0, -1]], low, high, own, at == 0))
         layout["shapes"] += figures.limit_lines(trend.limits, own)
@@ -94,6 +97,20 @@ def trend_figure(
         inside = (trends.numbers >= marked[0]) & (trends.numbers <= marked[1])
         layout["shapes"] += _stretches(x, inside, "This finding", "rgba(211,47,47,0.12)")
     return {"data": data, "layout": layout}
+
+
+def _without_wild_values(lines: np.ndarray) -> dict[str, Any]:
+    """One corrupt cycle must not flatten all others; its lines then run off the plot."""
+    known = lines[~np.isnan(lines)]
+    if not len(known):
+        return {}
+    low, high = np.quantile(known, [0.05, 0.95])
+    reach = _WILD * max(high - low, abs(high), abs(low))
+    tame = known[(known >= low - reach) & (known <= high + reach)]
+    if len(tame) == len(known) or not reach:
+        return {}
+    margin = 0.05 * max(np.ptp(tame), reach / 1000)
+    return {"range": [float(tame.min() - margin), float(tame.max() + margin)]}
 
 
 def _stretches(x: np.ndarray, inside: np.ndarray, name: str, colour: str) -> list[dict[str, Any]]:

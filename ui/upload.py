@@ -10,7 +10,6 @@ from rigwatch.core.actions.status import Status
 from rigwatch.core.errors import InputError
 from rigwatch.core.ingest.reader import ReadOptions
 from rigwatch.core.words import DateOrder, OnClash
-from rigwatch.db.jobs import State
 from rigwatch.ui import visit
 from rigwatch.ui.job_view import show_job
 from rigwatch.ui.text import explained, say
@@ -29,13 +28,13 @@ def upload_form(tests: list[Status]) -> None:
         return
     columns, suggested = _columns(files[0].file_id, (files[0].name, files[0]))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Into test",
-            [test.name for test in tests if not test.simulated],
-            index=None,
-            accept_new_options=True,
-            placeholder="Type a new name, or choose a test",
+        existing = [test.name for test in tests if not test.simulated]
+        name = (
+            st.selectbox("Into test", existing, index=None, placeholder="A new test")
+            if existing
+            else None
         )
+        name = name or st.text_input("Name of the new test", placeholder="Rig 4, spring run")
         cycle_column = st.selectbox(
             "Cycle column",
             columns,
@@ -77,7 +76,7 @@ def last_import() -> None:
         _follow(job_id)
         return
     show_job(job)
-    if job.state == State.DONE:
+    if job.cycles:
         say("The cycles are scored without being asked. Check the roles below.", "quiet")
         link = visit.link(test=job.test_id)
         st.page_link(
@@ -89,7 +88,7 @@ def last_import() -> None:
 def _follow(job_id: int) -> None:
     job = get_job(visit.actor(), job_id)
     if job.finished:
-        if job.state == State.DONE:
+        if job.cycles:
             visit.select(test=job.test_id)
         st.rerun()
     show_job(job)

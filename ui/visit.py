@@ -1,5 +1,8 @@
 """Who is visiting, and what they have selected. The selection lives in the URL."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
 
 from rigwatch.core.actions.site import Actor, Site, local_actor
@@ -32,10 +35,30 @@ def link(**ids: int | list[int] | None) -> dict[str, str]:
 
 
 def select(**ids: int | list[int] | None) -> None:
-    """Put these in the URL; None takes one out."""
-    wanted = link(**ids)
-    for name in ids.keys() - wanted.keys():
-        st.query_params.pop(name, None)
-    changed = {name: own for name, own in wanted.items() if st.query_params.get(name) != own}
-    if changed:
-        st.query_params.update(changed)
+    """Put these in the URL, as one step of the browser's history; None takes one out."""
+    _replace(dict.fromkeys(ids) | link(**ids))
+
+
+def _replace(changes: dict[str, str | None]) -> None:
+    wanted = {
+        name: own for name, own in (st.query_params.to_dict() | changes).items() if own is not None
+    }
+    if wanted != st.query_params.to_dict():
+        st.query_params.from_dict(wanted)
+
+
+def in_url(key: str, options: Sequence[Any], default: Any) -> dict[str, Any]:
+    """Arguments that keep a widget's value in this page's URL, and out of it at its default.
+
+    Streamlit's own binding would carry a filter along to other pages and other tests.
+    """
+    given = st.query_params.get(key)
+    st.session_state[key] = (
+        next((own for own in options if str(own) == given), default) if given else default
+    )
+
+    def store() -> None:
+        value = st.session_state[key]
+        _replace({key: None if value == default else str(value)})
+
+    return {"key": key, "on_change": store}

@@ -11,10 +11,12 @@ from rigwatch.core.actions.logbook import Logged, logged
 from rigwatch.core.actions.lookup import Test, find_cycle, find_dataset
 from rigwatch.core.actions.site import Actor
 from rigwatch.core.cycles.detectors import DETECTORS
-from rigwatch.core.jobs.evidence import LIMIT, describe, past_limits
+from rigwatch.core.jobs.evidence import describe
+from rigwatch.core.jobs.limits import describe_excess, excess
 from rigwatch.core.jobs.measured import read_measured
 from rigwatch.core.jobs.standing import defect_spells, standing
 from rigwatch.core.signals.calibration import known_mean
+from rigwatch.core.words import Kind, listed
 from rigwatch.db import datasets, logbook, results
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Channel, Cycle, Judgement
@@ -82,7 +84,7 @@ def cycle_report(
             ranked = {own.id: own for own in channels}
             for channel_id in {scored.leading_channel_id, *explain} & set(by_id):
                 if words := _sentence(
-                    session, judgement, cycle, by_id[channel_id], ranked.get(channel_id)
+                    session, judgement, cycle, by_id, channel_id, ranked.get(channel_id)
                 ):
                     sentences[channel_id] = f"{by_id[channel_id].name} {words}"
     if scored and scored.severity >= 1:
@@ -153,7 +155,7 @@ def _rank(
         )
         cause = "left out" if own.id in left_out else "conditions" if (shift or 0) >= 1 else None
         if (worst or 0) >= 1:
-            cause = keys[deciding[at]] if worst in each else cause or LIMIT
+            cause = keys[deciding[at]] if worst in each else cause or Kind.LIMIT.value
         ranked.append(
             RankedChannel(own.id, own.name, own.unit, worst, tuple(each), error, usual, cause)
         )
@@ -164,19 +166,17 @@ def _sentence(
     session: Session,
     judgement: Judgement,
     cycle: Cycle,
-    channel: Channel,
+    by_id: dict[int, Channel],
+    channel_id: int,
     ranked: RankedChannel | None,
 ) -> str | None:
-    cause = ranked.cause if ranked else None
+    channel, cause = by_id[channel_id], ranked.cause if ranked else None
     if cause == "left out":
         return "is left out of the scores, as a defect sensor"
     if channel.has_limit and cause != "sensor":
-        summary = datasets.summaries_of(session, cycle.dataset_id, [cycle.id], [channel.id])
-        for size in past_limits(
-            channel, summary["minimum"].to_numpy(), summary["maximum"].to_numpy()
-        ):
-            if size:
-                return describe(LIMIT, {"size": float(size)}, channel, None)
+        size = float(excess(session, [channel], [cycle.id])[0, 0])
+        if abs(size) > 0:
+            return describe_excess(size, channel)
     key = "level" if cause == "conditions" else cause
     if key not in DETECTORS or key not in judgement.models:
         return None
@@ -189,15 +189,18 @@ def _sentence(
     words = describe(
         key,
         {name: float(own[0, at]) for name, own in fields.items()},
-        channel,
+        at,
+        [by_id[own] for own in judgement.channel_ids],
         judgement.duration_s,
     )
     return words + ", together with other channels" * (cause == "conditions")
 
 
 def _problems(session: Session, judgement: Judgement, cycle: Cycle) -> list[str]:
-    problems = results.problems(session, judgement.models.values(), cycle.id)
-    return [f"{key.capitalize()} has no result: {problem}." for key, problem in problems]
+    by_problem: dict[str, list[str]] = {}
+    for key, problem in results.problems(session, judgement.models.values(), cycle.id):
+        by_problem.setdefault(problem, []).append(key)
+    return [f"Not scored for {listed(keys, 6)}: {problem}." for problem, keys in by_problem.items()]
 
 
 def _length(judgement: Judgement, cycle: Cycle) -> list[str]:

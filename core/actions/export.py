@@ -12,7 +12,7 @@ from rigwatch.core.actions.status import status
 from rigwatch.core.actions.tables import encode
 from rigwatch.core.errors import InputError
 from rigwatch.core.samples.store import TIME, SampleFile
-from rigwatch.core.words import Export, Format, Verdict
+from rigwatch.core.words import Export, Format, Kind, Verdict
 from rigwatch.db import datasets
 from rigwatch.db.tables import Cycle
 
@@ -124,6 +124,7 @@ def _findings(actor: Actor, dataset_id: int, cycle: int | None) -> pa.Table:
     rows = [
         vars(own)
         | vars(member)
+        | {"kind": Kind.MACHINE if own.kind == Kind.LIMIT else own.kind}
         | {"finding": own.id, "suggested_tag": own.suggested, "repeats": len(own.repeats)}
         for own in list_findings(actor, dataset_id)
         for member in own.members

@@ -7,7 +7,7 @@ from rigwatch.core.actions.logbook import Logged, logged
 from rigwatch.core.actions.lookup import Test, find_dataset, find_finding, visible_datasets
 from rigwatch.core.actions.site import Actor
 from rigwatch.core.findings.patterns import SIMILAR, Signature, similarity
-from rigwatch.core.jobs.standing import standing
+from rigwatch.core.jobs.standing import Handling, standing
 from rigwatch.core.words import Kind, Light, Step, Verdict
 from rigwatch.db import datasets, findings, logbook
 from rigwatch.db.tables import Finding
@@ -67,7 +67,11 @@ class FindingInfo:
 def list_findings(actor: Actor, test: Test | None = None) -> list[FindingInfo]:
     """Worst first: by light, then those like one tagged relevant, then by severity."""
     with actor.site.database.read() as session:
-        names = {own.id: own.name for own in visible_datasets(session, actor)}
+        visible = visible_datasets(session, actor)
+        names, closed = (
+            {own.id: own.name for own in visible},
+            {own.id for own in visible if own.closed_at},
+        )
         wanted = list(names) if test is None else [find_dataset(session, actor, test).id]
         everything = findings.of_datasets(session, names)
         entries = logbook.entries(session, names)
@@ -101,8 +105,8 @@ def list_findings(actor: Actor, test: Test | None = None) -> list[FindingInfo]:
             test=names[own.dataset_id],
             kind=Kind(own.kind),
             words=own.words,
-            light=now.light_of(own),
-            state=_state(own, handling.tag, handling.holds_the_light),
+            light=None if own.dataset_id in closed else now.light_of(own),
+            state="closed" if own.dataset_id in closed else _state(own, handling),
             severity=own.severity,
             members=[
                 Member(
@@ -117,7 +121,7 @@ def list_findings(actor: Actor, test: Test | None = None) -> list[FindingInfo]:
             cycle_id=own.cycle_id,
             tag=handling.tag,
             owner=handling.owner,
-            seen=handling.seen,
+            seen=handling.seen or own.dataset_id in closed,
             can_resolve=handling.holds_the_light,
             repeats=sorted(repeats[own.id]),
             similar=sorted(similar, key=lambda other: (-other.similarity, -other.id))[
@@ -150,9 +154,15 @@ def finding_history(actor: Actor, test: Test, finding_id: int) -> list[Logged]:
         )
 
 
-def _state(finding: Finding, tag: Verdict | None, is_held: bool) -> str:
+def _state(finding: Finding, handling: Handling) -> str:
     if finding.is_live:
-        return "grown" if tag == Verdict.IRRELEVANT else "open"
-    if is_held:
+        return (
+            "grown"
+            if handling.tag == Verdict.IRRELEVANT
+            else "persists"
+            if handling.resolved
+            else "open"
+        )
+    if handling.holds_the_light:
         return "held"
-    return "muted" if finding.is_open else "left out" if tag == Verdict.DEFECT_SENSOR else "ended"
+    return "muted" if finding.is_open else "left out" if handling.has_defect else "ended"

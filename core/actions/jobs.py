@@ -34,6 +34,8 @@ class JobReport:
     seconds: float | None
     finished: bool
     can_retry: bool
+    cycles: int
+    """How many an import has taken in, or found there already."""
 
 
 def list_jobs(actor: Actor, most: int = 40) -> list[JobReport]:
@@ -104,5 +106,8 @@ def _report(job: Job) -> JobReport:
         if job.started_at
         else None,
         finished=job.state not in jobs.UNFINISHED,
-        can_retry=job.state in (State.FAILED, State.CANCELLED),
+        # A refused upload would be refused again; it has to be corrected and sent anew.
+        can_retry=job.state in (State.FAILED, State.CANCELLED)
+        and not (job.result.get("is_upload") and job.result["refused"]),
+        cycles=job.result.get("cycles", 0),
     )

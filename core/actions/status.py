@@ -95,7 +95,7 @@ def status(actor: Actor, only: int | None = None) -> list[Status]:
                 finding_id=judgement.finding_id if judgement else None,
                 owner=handled.of(judgement.finding_id or 0).owner if judgement else None,
                 left_out=left_out.get(dataset.id, {}),
-                unseen=unseen[dataset.id],
+                unseen=0 if dataset.closed_at else unseen[dataset.id],
                 is_closed=dataset.closed_at is not None,
                 trend=trends.get(dataset.id, []),
                 judged_at=judgement.judged_at.replace(tzinfo=UTC) if judgement else None,

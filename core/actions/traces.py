@@ -41,6 +41,8 @@ class Comparison:
     channels: list[Channel]
     inputs: list[Channel]
     duration_s: float | None
+    is_realigned: bool
+    """The reference is drawn shifted or stretched, as it was compared."""
     cycle: CycleTraces
     reference: CycleTraces | None
     """The most typical cycle of the reference."""
@@ -126,7 +128,15 @@ def compare(
     }
     overlay = traces(other, channels) if other else None
     return Comparison(
-        channels, inputs, cycle.duration_s, chosen, healthy, overlay, differences, bands
+        channels,
+        inputs,
+        cycle.duration_s,
+        shifts[cycle.id] != (0, 1),
+        chosen,
+        healthy,
+        overlay,
+        differences,
+        bands,
     )
 
 

@@ -156,3 +156,17 @@ def blur(profile: Profile, guide: Arrays) -> np.ndarray:
 def readings(profile: Profile, guide: Arrays, count: int) -> np.ndarray:
     """Each channel's mean in each of `count` equal segments of the reference."""
     return segments(profile, profile.by_bin("mean"), guide, count) + profile.mean[:, None]
+
+
+def in_own_time(profile: Profile, guide: Arrays, start: np.ndarray, stop: np.ndarray) -> Arrays:
+    """A stretch of the reference on the cycle's own clock, as shares of the reference's time."""
+    (offset_s, stretch), reference_s = align(profile, guide), float(guide["duration_s"])
+    start, stop = (
+        np.clip(offset_s / reference_s + stretch * own, 0, profile.duration_s / reference_s)
+        for own in (start, stop)
+    )
+    return {
+        "start": start,
+        "stop": stop,
+        "extent": (stop - start) * reference_s / profile.duration_s,
+    }

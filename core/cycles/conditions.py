@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rigwatch.core.cycles.common_pattern import LEAST_FOR_PATTERN, less_the_common_pattern
 from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.signals.calibration import critical_ratio, known_mean, known_variance
 
@@ -26,9 +27,8 @@ SHARED_DEVIATIONS = 6.0
 GROSS_SHARE = 0.25
 # The correlation of a level from one cycle to the next is taken as at most this.
 MOST_MEMORY = 0.85
-_LEAST_FOR_PATTERN = 5
 # In standard deviations.
-_MOVED, _OUTLYING = 4.0, 5.0
+_MOVED = 4.0
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ def separate(
     plain_tolerance = np.sqrt(variance * (1 + 1 / size) + np.square(least, dtype=float))
     plain = shift / plain_tolerance
 
-    rest, tolerance, freedom = _less_the_common_pattern(shift, least, healthy, layout)
-    tolerance = tolerance * _for_wandering(rest[healthy], freedom)
+    rest, tolerance, freedom, follows = less_the_common_pattern(shift, least, healthy, layout)
+    tolerance = tolerance * _for_wandering(rest[healthy], follows)
     ratio = rest / tolerance
     by_ambient = _explained_by_ambient(shift, plain, layout)
     beyond = np.sign(shift) * np.maximum(np.abs(shift) - by_ambient, 0) / tolerance
@@ -81,19 +81,19 @@ def separate(
     return Separated(own, shared, gross, rest.astype("f4"))
 
 
-def _for_wandering(rest: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+def _for_wandering(rest: np.ndarray, follows: np.ndarray) -> np.ndarray:
     """How much further levels will stray than they did in the reference, if they wander slowly.
 
-    Ten cycles say little of one channel's memory, so it is pooled over channels judged alike,
-    which their degrees of freedom tell.
+    Ten cycles say little of one channel's memory, so it is pooled over those that follow the
+    common pattern, and over those that do not.
     """
     size, known = len(rest), np.nan_to_num(rest - known_mean(rest, axis=0))
     power = (known**2).sum(axis=0)
     memory = (known[1:] * known[:-1]).sum(axis=0) / np.where(power > 0, power, np.nan)
     factor = np.ones(rest.shape[1])
-    for alike in (freedom == own for own in np.unique(freedom)):
+    for alike in (follows, ~follows):
         seen = memory[alike & (power > 0)]
-        if len(seen) and size >= _LEAST_FOR_PATTERN:
+        if len(seen) and size >= LEAST_FOR_PATTERN:
             # Less one standard error, and corrected for the bias of so short a series.
             sure = seen.mean() - 1 / np.sqrt(size * len(seen))
             lasting = np.clip((size * sure + 1) / (size - 3), 0, MOST_MEMORY)
@@ -136,99 +136,3 @@ def _explained_by_ambient(shift: np.ndarray, plain: np.ndarray, layout: Layout) 
             moved = np.where(np.abs(plain[:, ambient]) > _MOVED, shift[:, ambient], 0)[:, None]
             explained[:, family] = np.fmax(explained[:, family], moved * np.sign(shift[:, family]))
     return explained
-
-
-def _less_the_common_pattern(
-    shift: np.ndarray, least: np.ndarray, healthy: list[int], layout: Layout
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """What is left of each shift, its tolerance, and the degrees of freedom behind that."""
-    size, floor = len(healthy), np.square(least, dtype=float)
-    known = np.nan_to_num(shift[healthy])
-    variance = known_variance(shift[healthy])
-    count = (~np.isnan(shift[healthy])).sum(axis=0)
-    common = _common_factor(shift, known_mean(floor[healthy], axis=0), healthy, layout)
-    if common is None:
-        return shift, np.sqrt(variance * (1 + 1 / size) + floor), count - 1
-
-    common -= common[healthy].mean(axis=0)
-    leverage = np.maximum((common[healthy] ** 2).sum(axis=0), 1e-30)
-    loading = (known * common[healthy]).sum(axis=0) / leverage
-    left = ((known - loading * common[healthy]) ** 2).sum(axis=0) / np.maximum(count - 2, 1)
-    # A channel that does not clearly follow the pattern is better judged without it.
-    follows = (loading**2 * leverage > 6 * left) & (count >= _LEAST_FOR_PATTERN)
-    loading, doubt = _pooled(loading, np.maximum(left / leverage, 1e-60), follows, layout)
-    tolerance = np.where(
-        follows, left * (1 + 1 / size) + common**2 * doubt, variance * (1 + 1 / size)
-    )
-    # One that may follow it a little must not be blamed when the pattern goes far.
-    tolerance += np.where(follows, 0, np.maximum(common**2 - 4 * leverage / size, 0) * doubt)
-    return (
-        shift - np.where(follows, loading, 0) * common,
-        np.sqrt(tolerance + floor),
-        count - 1 - follows,
-    )
-
-
-def _pooled(
-    loading: np.ndarray, doubt: np.ndarray, follows: np.ndarray, layout: Layout
-) -> tuple[np.ndarray, np.ndarray]:
-    """Loadings and their variances, drawn together where channels of one unit follow alike.
-
-    Ten cycles give each loading only roughly, which would blind the test once the weather turns.
-    """
-    loading, doubt = loading.copy(), doubt.copy()
-    for family in layout.families:
-        peers = family[follows[family]]
-        # Without a unit, loadings are not comparable.
-        if len(peers) >= _LEAST_FOR_PATTERN and layout.units and layout.units[peers[0]]:
-            typical = np.median(loading[peers])
-            off = loading[peers] - typical
-            between = (1.48 * np.median(np.abs(off))) ** 2 - np.median(doubt[peers])
-            between = np.maximum(between, doubt[peers] / 5)
-            trust = np.where(
-                off**2 < 9 * (doubt[peers] + between), between / (between + doubt[peers]), 1
-            )
-            loading[peers], doubt[peers] = typical + trust * off, trust * doubt[peers]
-    return loading, doubt
-
-
-def _common_factor(
-    shift: np.ndarray, floor: np.ndarray, healthy: list[int], layout: Layout
-) -> np.ndarray | None:
-    """How far the reference's main pattern has gone in each cycle, going by the other channels.
-
-    None if the reference shows no more of a pattern than chance would.
-    """
-    size, channels = len(healthy), shift.shape[1]
-    scale = np.sqrt(np.nan_to_num(known_variance(shift[healthy]) + floor, nan=1))
-    ratios = shift / scale
-    known = np.nan_to_num(ratios[healthy])
-    if size < _LEAST_FOR_PATTERN or channels < 2:
-        return None
-    courses, strengths, _ = np.linalg.svd(known, full_matrices=False)
-    chance = (np.sqrt(size - 1) + np.sqrt(channels)) * np.sqrt(np.mean(known**2))
-    if strengths[0] < 1.1 * chance:
-        return None
-    course = courses[:, 0] * np.sqrt(size - 1)
-    loading = course @ known / (size - 1)
-    # No single channel may carry the estimate, however closely it followed.
-    left = np.maximum(((known - np.outer(course, loading)) ** 2).sum(axis=0) / (size - 2), 0.05)
-    usable = np.abs(loading) > 0.5
-    if usable.sum() < LEAST_MANY:
-        return None
-    votes = ratios[:, usable] / loading[usable]
-    precision = np.where(np.isnan(votes), 0, (loading**2 / left)[usable])
-    votes = np.nan_to_num(votes)
-
-    # A weighted median first, so that a faulty channel has no say; then a mean of those near it.
-    order = np.argsort(votes, axis=1)
-    reached = np.take_along_axis(precision, order, axis=1).cumsum(axis=1)
-    middle = (reached >= reached[:, -1:] / 2).argmax(axis=1)[:, None]
-    median = np.take_along_axis(votes, np.take_along_axis(order, middle, axis=1), axis=1)
-    off = (votes - median) ** 2 * precision / (1 + median**2 / (size - 1))
-    weights = np.zeros(shift.shape)
-    weights[:, usable] = precision * np.maximum(1 - off / _OUTLYING**2, 0) ** 2
-    weighted = np.zeros(shift.shape)
-    weighted[:, usable] = weights[:, usable] * votes
-    others = weights.sum(axis=1, keepdims=True) - weights
-    return (weighted.sum(axis=1, keepdims=True) - weighted) / np.maximum(others, 1e-9)

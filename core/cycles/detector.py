@@ -76,6 +76,15 @@ class Weighed:
     """Scores of a shift that many channels share, which is a matter of conditions."""
 
 
+@dataclass(frozen=True)
+class Setting:
+    """What words need: the channel's unit, the reference's duration and all channels' names."""
+
+    unit: str
+    duration_s: float | None
+    names: Sequence[str]
+
+
 class Detector(ABC):
     """Fits on the reference, then measures one cycle with no memory of others.
 
@@ -119,7 +128,7 @@ class Detector(ABC):
             calibrate(overall[history.healthy]),
         )
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
         """What a channel with these details does, to follow its name."""
         return f"departs from the reference in its {self.title.lower()}"
 

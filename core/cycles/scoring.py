@@ -49,6 +49,7 @@ class Scores:
 def severity_of(by_kind: Mapping[Kind, np.ndarray], gross: np.ndarray) -> np.ndarray:
     """The worst evidence. A change of conditions is not abnormal until it is gross."""
     worst = np.fmax(by_kind[Kind.MACHINE], by_kind[Kind.SENSOR])
+    worst = np.fmax(worst, by_kind[Kind.LIMIT])
     return np.where(gross >= 1, np.fmax(worst, gross), worst)
 
 

@@ -94,11 +94,11 @@ def worst_stretch(ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
 
 def where_in_cycle(details: dict[str, float], duration_s: float | None) -> str:
     """
-    >>> where_in_cycle({"start": 0.25, "stop": 0.5}, 8400)
+    >>> where_in_cycle({"start": 0.25, "stop": 0.5, "extent": 0.25}, 8400)
     'from 35 to 70 min into the cycle'
     """
     start, stop = details["start"], details["stop"]
-    if stop - start > 0.75:
+    if details["extent"] > 0.75:
         return "throughout the cycle"
     if duration_s is None or duration_s < 30:
         return f"from {start:.0%} to {stop:.0%} of the way through the cycle"

@@ -4,21 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rigwatch.core.cycles.detector import LEAST_FOR_VARIATION
+from rigwatch.core.cycles.detector import LEAST_FOR_VARIATION, Setting
 from rigwatch.core.cycles.detectors import DETECTORS
 from rigwatch.core.cycles.scoring import Scores, score, severity_of, speaks_for
 from rigwatch.core.findings.episodes import GROSS_SEVERITY
 from rigwatch.core.findings.patterns import Sign
+from rigwatch.core.jobs.limits import describe_excess, excess, limits_of
 from rigwatch.core.jobs.measured import read_measured
 from rigwatch.core.jobs.planning import layout_of
 from rigwatch.core.jobs.standing import Standing, defect_spells
 from rigwatch.core.samples.arrays import Arrays
-from rigwatch.core.words import Kind, Role, quantity
+from rigwatch.core.words import Kind, Role
 from rigwatch.db import datasets
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Channel, Dataset, Judgement
-
-LIMIT = "limit"
 
 
 @dataclass(frozen=True)
@@ -93,36 +92,28 @@ class Evidence:
     def leading(self, kind: Kind, row: int, column: int) -> str:
         """The witness that says most clearly what is wrong."""
         signs = self.signs(kind, slice(row, row + 1), column)
-        return clearest({key: sign.score for key, sign in signs.items() if key in self.witnesses})
+        return max(signs, key=lambda key: signs[key].score)
+
+    def words(self, key: str, row: int, column: int) -> str:
+        return describe(key, self.details(key, row, column), column, self.channels, self.duration_s)
 
     def details(self, key: str, row: int, column: int) -> dict[str, float]:
         return {name: float(own[row, column]) for name, own in self.witnesses[key].details.items()}
 
 
-def clearest(scores: dict[str, float]) -> str:
-    """The highest score; but a passed limit is what the engineer asked to hear of."""
-    return LIMIT if scores.get(LIMIT, 0) >= 1 else max(scores, key=lambda key: scores[key])
-
-
 def describe(
-    key: str, details: dict[str, float], channel: Channel, duration_s: float | None
+    key: str,
+    details: dict[str, float],
+    column: int,
+    channels: list[Channel],
+    duration_s: float | None,
 ) -> str:
-    """What the channel does, to follow its name."""
-    if key != LIMIT:
-        return DETECTORS[key].describe(details, channel.unit, duration_s)
-    side, limit = (
-        ("above", channel.high_limit) if details["size"] > 0 else ("below", channel.low_limit)
+    """What the channel in this column does, to follow its name."""
+    if key == Kind.LIMIT:
+        return describe_excess(details["size"], channels[column])
+    return DETECTORS[key].describe(
+        details, Setting(channels[column].unit, duration_s, [own.name for own in channels])
     )
-    limit = limit or 0.0
-    reached = quantity(limit + details["size"], channel.unit, 4)
-    return f"reaches {reached}, {side} its limit of {f'{limit:g} {channel.unit}'.strip()}"
-
-
-def past_limits(channel: Channel, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
-    """How far above the high limit or, negative, below the low one."""
-    above = np.maximum(highs - (np.inf if channel.high_limit is None else channel.high_limit), 0)
-    below = np.minimum(lows - (-np.inf if channel.low_limit is None else channel.low_limit), 0)
-    return np.where(above >= -below, above, below)
 
 
 def gather(session: Session, dataset: Dataset, judgement: Judgement, now: Standing) -> Evidence:
@@ -158,7 +149,11 @@ def gather(session: Session, dataset: Dataset, judgement: Judgement, now: Standi
 
     def widened(values: np.ndarray) -> np.ndarray:
         extra = len(channels) - values.shape[1]
-        return np.pad(values, ((0, 0), (0, extra)), constant_values=np.nan) if extra else values
+        return (
+            np.pad(values.astype("f4"), ((0, 0), (0, extra)), constant_values=np.nan)
+            if extra
+            else values
+        )
 
     nothing = np.empty((len(cycle_ids), 0), dtype=np.float32)
     by_kind = {kind: widened(scores.by_kind[kind] if scores else nothing) for kind in Kind}
@@ -172,17 +167,13 @@ def gather(session: Session, dataset: Dataset, judgement: Judgement, now: Standi
                 kinds,
             )
     if any(channel.has_limit for channel in channels):
+        size = excess(session, channels, cycle_ids)
+        size[left_out] = np.nan
         # A reading that the sensor made up may pass any limit, and is no fault of the machine.
-        invented = (
-            np.nan_to_num(
-                witnesses["sensor"].details.get("invented", 0) if "sensor" in witnesses else 0
-            )
-            > 0
-        )
-        witnesses[LIMIT] = _limits(
-            session, channels, row_of, left_out | (invented & (by_kind[Kind.SENSOR] >= 1))
-        )
-        by_kind[Kind.MACHINE] = np.fmax(by_kind[Kind.MACHINE], witnesses[LIMIT].scores)
+        if "sensor" in witnesses and "invented" in (details := witnesses["sensor"].details):
+            size[(details["invented"] > 0) & (by_kind[Kind.SENSOR] >= 1)] = np.nan
+        witnesses[Kind.LIMIT] = _limits(size, channels)
+        by_kind[Kind.LIMIT] = witnesses[Kind.LIMIT].scores
     unknown = [
         *by_id.values(),
         *(scored[at] for at in np.flatnonzero(scores.unreferenced if scores else [])),
@@ -218,18 +209,9 @@ def _everywhere(where: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return np.broadcast_to(where, shape)
 
 
-def _limits(
-    session: Session, channels: list[Channel], row_of: dict[int, int], distrusted: np.ndarray
-) -> Witness:
-    limited = {own.id: at for at, own in enumerate(channels) if own.has_limit}
-    table = datasets.summaries_of(session, channels[0].dataset_id, channel_ids=limited)
-    ids, lows, highs = (table[name].to_numpy() for name in ("channel_id", "minimum", "maximum"))
-    rows = np.array([row_of[cycle_id] for cycle_id in table["cycle_id"].to_pylist()], dtype=int)
-    size = np.full(distrusted.shape, np.nan)
-    for channel_id, column in limited.items():
-        own = ids == channel_id
-        size[rows[own], column] = past_limits(channels[column], lows[own], highs[own])
-    size[distrusted] = np.nan
+def _limits(size: np.ndarray, channels: list[Channel]) -> Witness:
+    """The limit itself is the variant, so that a tag on one limit does not cover a new one."""
+    lows, highs = np.array([limits_of(channel) for channel in channels]).T
     scores = (GROSS_SEVERITY * np.abs(np.sign(size))).astype(np.float32)
-    kinds = {kind: np.broadcast_to(kind == Kind.MACHINE, size.shape) for kind in Kind}
-    return Witness(scores, {"size": size, "variant": np.sign(size)}, kinds)
+    kinds = {kind: np.broadcast_to(kind == Kind.LIMIT, size.shape) for kind in Kind}
+    return Witness(scores, {"size": size, "variant": np.where(size > 0, highs, lows)}, kinds)

@@ -58,7 +58,15 @@ class _Report:
             for note, names in list(self.notes.items())[:_MOST_NOTES]
         ]
         progress = self.files_seen / files
-        run.report(session, progress, self.sentence(), refused=list(self.refused), notes=notes)
+        run.report(
+            session,
+            progress,
+            self.sentence(),
+            refused=list(self.refused),
+            notes=notes,
+            cycles=self.cycles.total(),
+            is_upload=bool(run.job.arguments["upload_folder"]),
+        )
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from rigwatch.core.home import Home
 from rigwatch.core.ingest.headers import same_unit
 from rigwatch.core.ingest.staging import StagedCycle, StagedFile
 from rigwatch.core.samples.files import sync_folder
-from rigwatch.core.words import OnClash
+from rigwatch.core.words import OnClash, listed
 from rigwatch.db import datasets, results
 from rigwatch.db.database import Session
 from rigwatch.db.tables import Channel, Cycle, Dataset, Revision, now
@@ -56,6 +56,9 @@ class Intake:
 
         Raises `InputError`, with nothing changed, if any cycle of the file cannot be placed.
         """
+        if self.channels and not self.channels.keys() & staged.channels.keys():
+            names = listed([own.name for own in self.channels.values()])
+            raise InputError(f"it has none of the test's channels, which are {names}")
         matches = [self._match(source, cycle, on_clash) for cycle in staged.cycles]
         self._add_channels(staged)
         unit_notes = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from rigwatch.core.cycles.detectors.sensor import Symptom
 from rigwatch.core.findings.episodes import Episode, episodes_of, group
-from rigwatch.core.jobs.evidence import LIMIT, Evidence
+from rigwatch.core.jobs.evidence import Evidence
 from rigwatch.core.jobs.nuisances import Nuisances
 from rigwatch.core.jobs.standing import Standing
 from rigwatch.core.jobs.telling import Told, tell
@@ -19,8 +19,8 @@ def raise_findings(
     session: Session, evidence: Evidence, now: Standing
 ) -> tuple[list[Told], Nuisances]:
     by_kind = {kind: _watched(evidence, kind) for kind in Kind}
-    sensor, machine = (
-        _episodes(evidence, kind, by_kind[kind]) for kind in (Kind.SENSOR, Kind.MACHINE)
+    sensor, machine, limit = (
+        _episodes(evidence, kind, by_kind[kind]) for kind in (Kind.SENSOR, Kind.MACHINE, Kind.LIMIT)
     )
     failures = {(own.channel, own.first) for own in sensor}
     machine = [
@@ -29,11 +29,11 @@ def raise_findings(
         if (own.channel, own.last + 1) not in failures or not _is_sensor_failing(evidence, own)
     ]
     shifts = _shared_shifts(evidence, by_kind[Kind.CONDITIONS])
-    episodes = [*sensor, *machine, *(own for shift in shifts for own in shift)]
+    episodes = [*sensor, *machine, *limit, *(own for shift in shifts for own in shift)]
     nuisances = Nuisances(session, evidence, now.tags, episodes)
 
     sorted_out: defaultdict[tuple[Kind, int | None], list[Episode]] = defaultdict(list)
-    for episode in (*sensor, *machine):
+    for episode in (*sensor, *machine, *limit):
         sorted_out[episode.kind, nuisances.tag_covering(episode)].append(episode)
     groups = [
         (own, tag)
@@ -59,7 +59,7 @@ def _is_sensor_failing(evidence: Evidence, episode: Episode) -> bool:
     Otherwise it may be the machine's fault that destroyed the sensor.
     """
     row, column = episode.last, episode.channel
-    if episode.first < row or LIMIT in evidence.signs(Kind.MACHINE, episode.rows, column):
+    if episode.first < row:
         return False
     # Noise shows only once it fills a cycle; other symptoms leave a trace from the start.
     now, following = (evidence.details("sensor", own, column)["variant"] for own in (row, row + 1))
@@ -70,9 +70,8 @@ def _is_sensor_failing(evidence: Evidence, episode: Episode) -> bool:
 def _watched(evidence: Evidence, kind: Kind) -> np.ndarray:
     """The reference is healthy by definition, short of a hard limit; a defect sensor is silent."""
     watched = evidence.by_kind[kind].copy()
-    watched[evidence.reference] = 0
-    if kind == Kind.MACHINE and LIMIT in evidence.witnesses:
-        watched = np.fmax(watched, evidence.witnesses[LIMIT].scores)
+    if kind != Kind.LIMIT:
+        watched[evidence.reference] = 0
     watched[evidence.left_out] = 0
     return watched
 

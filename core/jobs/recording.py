@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from rigwatch.core.findings.patterns import Signature
 from rigwatch.core.jobs.evidence import Evidence
 from rigwatch.core.jobs.standing import Standing
 from rigwatch.core.jobs.telling import Told
@@ -34,7 +35,9 @@ def record_findings(
             for first, last, finding in spans.get(
                 (episode.kind, evidence.channels[episode.channel].id), []
             )
-            if episode.overlaps(first, last) and finding not in taken
+            if episode.overlaps(first, last)
+            and finding not in taken
+            and not _is_opposite(finding, own)
         ]
         # Where findings have merged, the one that people have worked on lives on.
         overlapping.sort(
@@ -51,6 +54,14 @@ def record_findings(
             finding.withdrawn = not handling.has_defect and not handling.holds_the_light
     session.flush()
     return [finding for finding in dict.fromkeys([*stored, *taken]) if not finding.withdrawn]
+
+
+def _is_opposite(finding: Finding, told: Told) -> bool:
+    """Against a reference taken from a fault, the healthy cycles depart the other way."""
+    before, now = Signature(**finding.signature), told.signature
+    comparable = (before.detector, before.name) == (now.detector, now.name) == ("level", now.name)
+    turned = comparable and before.variant == -now.variant
+    return turned and not (finding.is_open and told.episodes[0].is_open)
 
 
 def _fill(finding: Finding, raised: Told, evidence: Evidence) -> None:

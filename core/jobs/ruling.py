@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rigwatch.core.findings.episodes import Episode
-from rigwatch.core.jobs.evidence import Evidence, describe
+from rigwatch.core.jobs.evidence import Evidence
 from rigwatch.core.jobs.nuisances import Nuisances
-from rigwatch.core.jobs.standing import Standing
+from rigwatch.core.jobs.standing import Standing, defect_spells
 from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Kind, Light, listed
 from rigwatch.db.tables import Finding
 
@@ -60,13 +60,8 @@ def rule(
     ]
     if unexplained := [own for own in abnormal if nuisances.tag_covering(own) is None]:
         odd = max(unexplained, key=lambda own: own.peak)
-        key, channel = (
-            evidence.leading(odd.kind, latest, odd.channel),
-            evidence.channels[odd.channel],
-        )
-        what = describe(
-            key, evidence.details(key, latest, odd.channel), channel, evidence.duration_s
-        )
+        channel = evidence.channels[odd.channel]
+        what = evidence.words(evidence.leading(odd.kind, latest, odd.channel), latest, odd.channel)
         reason = f"In cycle {number} alone, {channel.name} {what}; the next cycles will tell."
         return Ruling(Light.AMBER, reason, cycle_id, channel.id)
     if blind := evidence.unreferenced:
@@ -85,6 +80,14 @@ def rule(
     ]
     if unwatched:
         reason += f"; a sensor fault leaves {listed(unwatched)} unwatched"
+    defect = {channel_id for channel_id, _, last in defect_spells(now) if last is None}
+    repaired = [
+        own.name
+        for own, is_out in zip(evidence.channels, evidence.left_out[-1], strict=True)
+        if is_out and own.id not in defect
+    ]
+    if repaired:
+        reason += f"; {listed(repaired)} will count again from the next cycle"
     return Ruling(Light.GREEN, f"{reason}.", cycle_id)
 
 

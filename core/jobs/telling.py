@@ -9,7 +9,7 @@ from rigwatch.core.findings import course
 from rigwatch.core.findings.episodes import GROSS_SEVERITY, QUIET_CYCLES, Episode
 from rigwatch.core.findings.light import colour_of
 from rigwatch.core.findings.patterns import Signature
-from rigwatch.core.jobs.evidence import Evidence, describe
+from rigwatch.core.jobs.evidence import Evidence
 from rigwatch.core.words import Kind, Light, Role, counted, listed, quantity
 
 
@@ -55,7 +55,18 @@ def tell(evidence: Evidence, episodes: list[Episode], muted_by: int | None) -> T
     if kind == Kind.CONDITIONS:
         what = _shared_shift(evidence, episodes, shown, is_gross)
     else:
-        what = f"{channel.name} {describe(key, details, channel, evidence.duration_s)}"
+        # The size is that of one cycle, and must not pass for that of the whole span.
+        lasted = lead.first < lead.last and key not in ("sensor", "correlation")
+        moment = (
+            ""
+            if not lasted
+            else " now"
+            if shown == len(evidence.numbers) - 1
+            else " lately"
+            if lead.is_open
+            else " at worst"
+        )
+        what = f"{channel.name}{moment} {evidence.words(key, shown, lead.channel)}"
         what += _growing(growth, channel.unit) + _with_it(evidence, episodes)
     if kind == Kind.MACHINE and colour != Light.RED:
         what += "; the reference is too small to be sure"
@@ -86,7 +97,7 @@ def _earliest(evidence: Evidence, episode: Episode) -> int:
 def _when(evidence: Evidence, episodes: list[Episode]) -> str:
     first = evidence.numbers[min(own.first for own in episodes)]
     last = evidence.numbers[max(own.last for own in episodes)]
-    if episodes[0].is_open and last == evidence.numbers[-1]:
+    if episodes[0].is_open and (first < last or last == evidence.numbers[-1]):
         return f"Since cycle {first}"
     return f"In cycle {first}" if first == last else f"In cycles {first} to {last}"
 

@@ -12,8 +12,7 @@ def test_the_real_hydraulic_rig_is_uploaded_scored_explored_and_tagged(page, tmp
         page.locator("input[type=file]").set_input_files(
             public_data / "hydraulic" / "samples.parquet"
         )
-        page.get_by_role("combobox", name="Into test").fill("Hydraulic")
-        page.keyboard.press("Enter")
+        page.get_by_role("textbox", name="Name of the new test").fill("Hydraulic")
         page.get_by_role("button", name="Import", exact=True).click()
         expect(page.get_by_text("2,205 cycles added")).to_be_visible()
         rigwatch(home, "analyse", "Hydraulic", "--reference", "201-210")

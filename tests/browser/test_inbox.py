@@ -25,7 +25,7 @@ def site(tmp_path_factory):
 
 def test_a_finding_is_tagged_owned_and_suggests_the_tag_for_its_like(page, site):
     page.goto(f"{site.url}/findings")
-    expect(heading(page, "T_bearing_3 runs")).to_be_visible()
+    expect(heading(page, "T_bearing_3 now runs")).to_be_visible()
     expect(drawn(page, "Trend of T_bearing_3")).to_be_visible()
     bar = page.locator(".st-key-finding_bar")
     bar.get_by_role("textbox").fill("<i>smells hot</i>")

@@ -47,12 +47,31 @@ def test_the_grid_answers_to_hover_keys_and_the_back_button(cycles):
 
 
 def test_a_link_carries_the_view(page, site):
-    page.goto(f"{site.url}/cycles?test=1&range=11&range=30&every=2&threshold=150")
+    page.goto(f"{site.url}/cycles?test=1&first=11&every=2&threshold=150")
     canvas = page.locator("canvas[data-across]")
     expect(canvas).to_have_attribute("data-count", "10")
+    expect(page.get_by_role("alert")).to_have_text(
+        "Showing 10 of 30 cycles, at 150% of the threshold."
+    )
+    page.get_by_text("View: threshold").click()
     page.get_by_text("Merge similar").click()
-    expect(page).to_have_url(re.compile("merge=true"))
+    expect(page).to_have_url(re.compile("merge=True"))
     expect(canvas).not_to_have_attribute("data-count", "10")
+
+    page.get_by_role("link", name="Home").click()
+    page.locator("a.card", has_text="Rig 1").click()
+    expect(canvas).to_have_attribute("data-count", "30")
+    page.go_back()
+    expect(page.locator("a.card", has_text="Rig 1")).to_be_visible()
+
+
+def test_an_open_grid_takes_in_new_cycles(page, site, tmp_path):
+    rigwatch(site.home, "import", "Growing", *write_cycles(tmp_path, small_rig(), range(1, 4)))
+    page.goto(site.url)
+    page.locator("a.card", has_text="Growing").click()
+    for last in (4, 5):
+        rigwatch(site.home, "import", "Growing", *write_cycles(tmp_path, small_rig(), [last]))
+        expect(page.locator("canvas[data-across]")).to_have_attribute("data-count", str(last))
 
 
 def test_a_matrix_cell_plots_its_pair_and_another_cycle_can_be_overlaid(cycles):
@@ -120,8 +139,7 @@ def test_upload_with_a_bad_file_then_set_the_reference_from_the_grid(page, site,
     (tmp_path / "bad.csv").write_text("time,x\n0,1\n1,oops\n2,3\n")
     page.goto(f"{site.url}/data")
     page.locator("input[type=file]").set_input_files([*paths, tmp_path / "bad.csv"])
-    page.get_by_role("combobox", name="Into test").fill(ODD)
-    page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="Name of the new test").fill(ODD)
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("bad.csv was refused: row 3")
 

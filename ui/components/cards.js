@@ -29,7 +29,9 @@ class Cards {
     const open = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      this.send("open", test.id);
+      // One step of history and no reload; Streamlit follows the address as it does on "back".
+      history.pushState(null, "", event.currentTarget.href);
+      dispatchEvent(new PopStateEvent("popstate"));
     };
     return element(
       "a",

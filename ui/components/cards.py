@@ -1,6 +1,5 @@
 """A card for each test, with its light."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
@@ -11,21 +10,19 @@ from rigwatch.ui.components import mount
 from rigwatch.ui.text import LIGHT_WORDS
 
 
-def evidence_link(test: Status) -> dict[str, str]:
-    return visit.link(test=test.id, cycle_id=test.cycle_id, channel_id=test.channel_id)
-
-
-def cards(tests: list[Status], on_open: Callable[[int], None]) -> None:
+def cards(tests: list[Status]) -> None:
     now = datetime.now(UTC)
     data = [
         {
-            "id": test.id,
             "name": test.name,
             "simulated": test.simulated,
             "light": test.light,
             "word": "Closed" if test.is_closed else LIGHT_WORDS[test.light],
             "reason": test.reason,
-            "href": f"cycles?{urlencode(evidence_link(test))}",
+            "href": "cycles?"
+            + urlencode(
+                visit.link(test=test.id, cycle_id=test.cycle_id, channel_id=test.channel_id)
+            ),
             "facts": {
                 "Cycles": f"{test.cycles:,}",
                 "Hours run": _hours(test),
@@ -39,7 +36,7 @@ def cards(tests: list[Status], on_open: Callable[[int], None]) -> None:
         }
         for test in tests
     ]
-    mount("cards", "cards", {"tests": data}, open=on_open)
+    mount("cards", "cards", {"tests": data})
 
 
 def _notes(test: Status) -> list[str]:

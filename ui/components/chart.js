@@ -37,7 +37,7 @@ class Chart {
   template() {
     const colour = (name) => themeColour(this.plot, name);
     const axis = { gridcolor: "#8793a130", zeroline: false, ticks: "", title: { standoff: 6, font: { size: 13 } }, exponentformat: "e", minexponent: 6 };
-    const hoverlabel = { bgcolor: colour("background-color"), bordercolor: colour("border-color"), font: { color: colour("text-color") } };
+    const hoverlabel = { namelength: -1, bgcolor: colour("background-color"), bordercolor: colour("border-color"), font: { color: colour("text-color") } };
     const font = { color: colour("text-color"), family: colour("font"), size: 13 };
     return { layout: { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)", font, hoverlabel, xaxis: axis, yaxis: axis } };
   }

@@ -39,7 +39,7 @@ function drawGlyph(context, x, y, size, glyph, theme) {
     if (glyph.severity >= 1) context.stroke();
   }
   context.fillStyle = glyph.reference ? "#1c2530" : theme.text;
-  const abnormal = glyph.severity >= 1 && !glyph.reference;
+  const abnormal = glyph.severity >= 1;
   if (glyph.count > 1 || abnormal) {
     if (glyph.ensemble > 0.6 && !glyph.reference) context.fillStyle = "#fff";
     context.font = `700 ${Math.round(size * (glyph.count > 99 ? 0.28 : 0.36))}px ${theme.font}`;
@@ -87,14 +87,16 @@ class Grid {
   }
 
   update(data) {
-    const before = this.columns?.id[this.chosen];
+    const [before, endedAt] = [this.chosen, this.end].map((index) => this.columns?.id[index]);
     if (data.drawn !== this.data?.drawn) {
       this.data = data;
       this.columns = Object.fromEntries(Object.entries(data.columns).map(([name, own]) => [name, unpack(own)]));
       this.count = this.columns.id.length;
       const { first, last } = this.columns;
       this.chosen = last.findIndex((own, at) => first[at] <= data.chosen && data.chosen <= own);
-      if (this.columns.id[this.chosen] !== before || !(this.end < this.count)) this.end = this.chosen;
+      // A range that is being picked survives new results, but not another view.
+      const kept = this.columns.id[this.chosen] === before && this.columns.id[this.end] === endedAt;
+      if (!kept || endedAt === undefined) this.end = this.chosen;
     }
     const colour = (name) => themeColour(this.scroller, name);
     this.theme = { text: colour("text-color"), primary: colour("primary-color"), font: colour("font"), empty: "#8793a147", outline: "#8793a1" };
@@ -122,7 +124,7 @@ class Grid {
     const height = Math.ceil(this.count / this.across) * this.size;
     // Half a row at the bottom shows that there is more to scroll to.
     this.height = Math.min(height, (Math.floor((MAX_HEIGHT * 1.3) / this.size) + 0.5) * this.size);
-    this.sheet.style.height = `${height}px`;
+    this.sheet.style.height = `${height > this.height ? height + this.size / 2 : height}px`;
     this.scroller.style.height = `${this.height}px`;
     Object.assign(this.canvas.dataset, { size: this.size, across: this.across, gutter: GUTTER, count: this.count });
     this.context = sizedContext(this.canvas, this.width, this.height);
@@ -165,7 +167,7 @@ class Grid {
     this.legend.replaceChildren(
       entry("Reference", { reference: true }),
       ...this.data.detectors.map(({ title, question }, at) => entry(title, { scores: zeros.with(at, 1) }, question)),
-      entry("Their mean", { ensemble: 1 }, "The ensemble. Full red is the threshold."),
+      entry("Mean of these", { ensemble: 1 }, "The ensemble. Full red is the threshold."),
       entry("Abnormal", { severity: 1 }, "Severity 1 or more"),
       entry("Tagged", { tagged: true }),
       entry("No score", { ensemble: NaN }),
@@ -184,7 +186,7 @@ class Grid {
     return [
       title,
       `Severity ${fixed(glyph.severity)}${glyph.severity >= 1 ? ", abnormal" : ""}`,
-      this.data.detectors.map(({ title }, at) => `${title} ${fixed(glyph.scores[at])}`).join(" · "),
+      this.data.detectors.flatMap(({ title }, at) => (Number.isNaN(glyph.scores[at]) ? [] : `${title} ${fixed(glyph.scores[at])}`)).join(" · "),
       `Worst channel: ${this.data.channels[glyph.leading]}`,
     ];
   }
@@ -197,7 +199,8 @@ class Grid {
 
   reveal(index) {
     const y = Math.floor(index / this.across) * this.size;
-    this.scroller.scrollTop = Math.min(y, Math.max(this.scroller.scrollTop, y + this.size - this.height));
+    const lowest = Math.ceil((y + this.size - this.height) / this.size) * this.size;
+    this.scroller.scrollTop = Math.min(y, Math.max(this.scroller.scrollTop, lowest));
   }
 
   choose(index, extend, delayMs) {

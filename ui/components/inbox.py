@@ -11,6 +11,8 @@ from rigwatch.ui.text import LIGHT_WORDS
 STATE_WORDS = {
     "open": "Open",
     "grown": "Outgrew its tag",
+    "persists": "Resolved, but still abnormal",
+    "closed": "Test closed",
     "held": "Held until resolved",
     "muted": "Muted",
     "left out": "Left out",
@@ -50,7 +52,7 @@ def inbox(
 def chips(finding: FindingInfo) -> list[str]:
     words = [
         "" if finding.seen else "New",
-        STATE_WORDS[finding.state] if finding.state in ("grown", "held") else "",
+        STATE_WORDS[finding.state] if finding.state in ("grown", "held", "persists") else "",
         f"⚑ {VERDICT_WORDS[finding.tag]}" if finding.tag else "",
         f"Like one tagged {VERDICT_WORDS[finding.suggested].lower()}" if finding.suggested else "",
         f"{counted(len(finding.repeats), 'repeat')} muted" if finding.repeats else "",

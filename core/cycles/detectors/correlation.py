@@ -16,6 +16,7 @@ from rigwatch.core.cycles.detector import (
     Detector,
     History,
     Measurement,
+    Setting,
     Weighed,
 )
 from rigwatch.core.cycles.layout import Layout
@@ -82,7 +83,7 @@ class CorrelationDifference(Detector):
         breaks = square(difference / model["tolerance"])
         gappy = cycle.count < (1 - LARGEST_LENGTH_CHANGE) * model["filled"] * len(cycle.time_s)
         breaks[gappy] = breaks[:, gappy] = 0
-        broken, size = _blame(breaks, square(difference))
+        broken, size, partner = _blame(breaks, square(difference))
         # Over another stretch of the programme, healthy channels correlate otherwise.
         whole = (
             abs(cycle.time_s[-1] - model["duration_s"])
@@ -90,7 +91,9 @@ class CorrelationDifference(Detector):
         )
         broken[np.isnan(departure) | (not whole)] = np.nan
         return Measurement(
-            departure, {"broken": broken, "size": size}, {"pairs": pairs.astype(np.float16)}
+            departure,
+            {"broken": broken, "size": size, "partner": partner},
+            {"pairs": pairs.astype(np.float16)},
         )
 
     def weigh(self, history: History) -> Weighed:
@@ -107,17 +110,19 @@ class CorrelationDifference(Detector):
             return paper
         return replace(paper, scores=history.fields["broken"])
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
-        return "no longer moves with the channels that it used to follow"
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
+        partner, change = setting.names[int(details["partner"])], details["size"]
+        return f"no longer moves with {partner}, their correlation being off by {change:.2f}"
 
 
-def _blame(breaks: np.ndarray, difference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each channel's worst broken pair, among those that are not clearly its partner's doing."""
+def _blame(breaks: np.ndarray, difference: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each channel's worst break that is not clearly its partner's doing: score, size, partner."""
     breaks = np.nan_to_num(breaks)
     total = np.nansum(difference, axis=1)
     own = np.where(total[:, None] * PARTNER_AT_FAULT >= total, breaks, 0)
-    worst = own.argmax(axis=1)[:, None]
-    return np.take_along_axis(own, worst, 1)[:, 0], np.take_along_axis(difference, worst, 1)[:, 0]
+    # Where nothing is broken, the pair that changed most is still the one to name.
+    rows, partner = np.arange(len(own)), (own + 1e-6 * np.nan_to_num(difference)).argmax(axis=1)
+    return own[rows, partner], difference[rows, partner], partner
 
 
 def _scored_pairs(cycle: Cycle) -> np.ndarray:

@@ -13,6 +13,7 @@ from rigwatch.core.cycles.detector import (
     History,
     Measurement,
     ProfileDetector,
+    Setting,
     Weighed,
 )
 from rigwatch.core.cycles.profile import Profile
@@ -56,7 +57,7 @@ class Level(ProfileDetector):
         deviations = readings(profile, model, model["course"].shape[1]) - model["course"]
         shift = known_mean(deviations, axis=1)
         if np.isnan(shift).all():
-            raise CannotMeasure("it has no readings where the reference has")
+            raise CannotMeasure("too little of it overlaps the reference")
         # Over part of a cycle, what healthy cycles vary in their course no longer cancels.
         uncovered = (np.isnan(deviations) & ~np.isnan(model["course"])).mean(axis=1)
         least = LEAST_TOLERANCE + BLUR_ERROR * (blur(profile, model) + 2 * uncovered)
@@ -97,11 +98,10 @@ class Level(ProfileDetector):
         details = fields | {"gross": parts.gross, "own": own, "variant": np.sign(own)}
         return Weighed(scores, details, shared=parts.shared)
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
         size, own = details["size"], details.get("own", details["size"])
-        words = (
-            f"runs {quantity(abs(own), unit, 2)} {'above' if own > 0 else 'below'} the reference"
-        )
+        side = "above" if own > 0 else "below"
+        words = f"runs {quantity(abs(own), setting.unit, 2)} {side} the reference"
         allowing = " once conditions are allowed for" if abs(own - size) > abs(own) / 2 else ""
         return words + allowing + segmented.which_load(details)
 

@@ -11,7 +11,14 @@ import numpy as np
 
 from rigwatch.core.cycles import forest
 from rigwatch.core.cycles.cycle import Cycle
-from rigwatch.core.cycles.detector import CannotMeasure, Detector, History, Measurement, Weighed
+from rigwatch.core.cycles.detector import (
+    CannotMeasure,
+    Detector,
+    History,
+    Measurement,
+    Setting,
+    Weighed,
+)
 from rigwatch.core.cycles.features import WINDOWS_S, input_features, windows_for
 from rigwatch.core.cycles.layout import Layout
 from rigwatch.core.samples.arrays import Arrays
@@ -104,12 +111,12 @@ class InputRegression(Detector):
             history = replace(history, fields=fields)
         return super().weigh(history)
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
         error, bias = details["error"], details["size"]
         if abs(bias) > 0.7 * error:
             side = "above" if bias > 0 else "below"
-            return f"runs {quantity(abs(bias), unit, 2)} {side} the reference"
-        return f"departs from the reference by {quantity(error, unit, 2)} on average"
+            return f"runs {quantity(abs(bias), setting.unit, 2)} {side} the reference"
+        return f"departs from the reference by {quantity(error, setting.unit, 2)} on average"
 
 
 def estimate(model: Arrays, inputs: Cycle, channels: list[int]) -> np.ndarray:

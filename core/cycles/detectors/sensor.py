@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from rigwatch.core.cycles.alignment import guide_from, readings
-from rigwatch.core.cycles.detector import History, Measurement, ProfileDetector, Weighed
+from rigwatch.core.cycles.detector import History, Measurement, ProfileDetector, Setting, Weighed
 from rigwatch.core.cycles.profile import OF_CYCLE, Profile
 from rigwatch.core.cycles.segmented import CLEAR_SIGNAL, SMOOTH, usual_spread
 from rigwatch.core.samples.arrays import Arrays
@@ -106,9 +106,9 @@ class SensorHealth(ProfileDetector):
         }
         return Weighed(scores, history.fields | details, kinds=kinds)
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
         size = details["size"]
-        amount = quantity(size, unit)
+        amount = quantity(size, setting.unit)
         return {
             Symptom.MISSING: "has no readings"
             if size >= 1

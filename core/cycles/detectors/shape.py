@@ -9,12 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rigwatch.core.cycles import segmented
-from rigwatch.core.cycles.alignment import align, blur, guide_from, readings, segments
+from rigwatch.core.cycles.alignment import align, blur, guide_from, in_own_time, readings, segments
 from rigwatch.core.cycles.detector import (
     CannotMeasure,
     History,
     Measurement,
     ProfileDetector,
+    Setting,
     Weighed,
 )
 from rigwatch.core.cycles.profile import Profile
@@ -68,7 +69,7 @@ class Shape(ProfileDetector):
     def measure_profile(self, model: Arrays, profile: Profile) -> Measurement:
         deviations = readings(profile, model, model["course"].shape[1]) - model["course"]
         if np.isnan(deviations).all():
-            raise CannotMeasure("no channel that varies in the reference has readings")
+            raise CannotMeasure("too little of it overlaps the reference")
         gain, rest = _gain_and_rest(deviations, model)
         smear = blur(profile, model) * BLUR_ERROR
         # The fit of level and gain passes some of the error at the steps on to every segment.
@@ -89,8 +90,7 @@ class Shape(ProfileDetector):
                 ),
                 "modes": model["modes"],
                 "size": plain[np.arange(len(plain)), worst],
-                "start": start,
-                "stop": stop,
+                **in_own_time(profile, model, start, stop),
                 **segmented.by_load(plain, model["load"]),
             },
             evidence={"alignment": np.array(align(profile, model))},
@@ -104,11 +104,12 @@ class Shape(ProfileDetector):
         )
         return Weighed(scores, history.fields)
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
         side = "above" if details["size"] > 0 else "below"
         return (
-            f"runs {quantity(abs(details['size']), unit, 2)} {side} its usual course "
-            f"{segmented.where_in_cycle(details, duration_s)}{segmented.which_load(details)}"
+            f"runs {quantity(abs(details['size']), setting.unit, 2)} {side} its usual course "
+            f"{segmented.where_in_cycle(details, setting.duration_s)}"
+            f"{segmented.which_load(details)}"
         )
 
 

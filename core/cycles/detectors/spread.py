@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rigwatch.core.cycles import segmented
-from rigwatch.core.cycles.alignment import blur, guide_from, readings, segments
+from rigwatch.core.cycles.alignment import blur, guide_from, in_own_time, readings, segments
 from rigwatch.core.cycles.detector import (
     CannotMeasure,
     History,
     Measurement,
     ProfileDetector,
+    Setting,
     Weighed,
 )
 from rigwatch.core.cycles.profile import Profile
@@ -76,8 +77,7 @@ class Spread(ProfileDetector):
                 "factor": np.exp(
                     np.minimum(own_change[rows, worst], np.log(segmented.LARGEST_RATIO))
                 ),
-                "start": start,
-                "stop": stop,
+                **in_own_time(profile, model, start, stop),
                 **segmented.by_load(gained, model["load"]),
             },
         )
@@ -88,10 +88,11 @@ class Spread(ProfileDetector):
             segmented.against_healthy(history, "departure", LEAST_RATIO, modes), history.fields
         )
 
-    def describe(self, details: dict[str, float], unit: str, duration_s: float | None) -> str:
+    def describe(self, details: dict[str, float], setting: Setting) -> str:
         return (
             f"fluctuates {quantity(details['factor'], digits=2)} times as much as in the reference "
-            f"{segmented.where_in_cycle(details, duration_s)}{segmented.which_load(details)}"
+            f"{segmented.where_in_cycle(details, setting.duration_s)}"
+            f"{segmented.which_load(details)}"
         )
 
 
