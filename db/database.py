@@ -17,6 +17,8 @@ _SETTINGS = {
     "memory_limit": "1GB",
     # Extensions would be fetched from the internet.
     "autoinstall_known_extensions": False,
+    # With zstd, reading one BLOB unpacks two thousand: 15 ms in place of 0.4.
+    "zstd_min_string_length": 2**30,
 }
 
 

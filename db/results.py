@@ -13,10 +13,6 @@ from rigwatch.db.tables import Cycle, Judgement, Model, measurements, scores
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_OF_CURRENT_REVISION = and_(
-    Cycle.id == measurements.c.cycle_id, Cycle.revision == measurements.c.revision
-)
-
 
 def judgements(session: Session) -> dict[int, Judgement]:
     return {row.dataset_id: row for row in session.scalars(select(Judgement))}
@@ -36,6 +32,7 @@ def keep_only_models(session: Session, dataset_id: int, kept: Collection[int]) -
 
 
 def forget_measurements(session: Session, cycle_ids: Collection[int]) -> None:
+    """For revised cycles, so that every stored measurement is of the current revision."""
     if cycle_ids:
         session.execute(delete(measurements).where(measurements.c.cycle_id.in_(cycle_ids)))
 
@@ -49,25 +46,20 @@ def array_files(session: Session, dataset_id: int) -> set[str]:
 
 
 def measured_cycles(session: Session, model_id: int) -> set[int]:
-    query = select(Cycle.id).join(measurements, _OF_CURRENT_REVISION)
-    return set(session.scalars(query.where(measurements.c.model_id == model_id)))
+    query = select(measurements.c.cycle_id).where(measurements.c.model_id == model_id)
+    return set(session.scalars(query))
 
 
 def add_measurements(session: Session, rows: "pa.Table") -> None:
     insert_all(session, measurements, rows)
 
 
-def measurements_of(
-    session: Session, model_id: int, cycle_ids: Collection[int] | None = None
-) -> "pa.Table":
+def measurements_of(session: Session, model_id: int, first_id: int, last_id: int) -> "pa.Table":
+    """By a range of cycle ids: DuckDB applies that before it reads the BLOBs, unlike a list."""
     own = measurements.c
-    query = (
-        select(own.cycle_id, own.fields, own["values"], own.problem)
-        .join(Cycle, _OF_CURRENT_REVISION)
-        .where(own.model_id == model_id)
-    )
+    query = select(own.cycle_id, own.fields, own["values"], own.problem)
     return fetch_all(
-        session, query if cycle_ids is None else query.where(own.cycle_id.in_(cycle_ids))
+        session, query.where(own.model_id == model_id, own.cycle_id.between(first_id, last_id))
     )
 
 
@@ -86,10 +78,8 @@ def problems(session: Session, model_ids: Collection[int], cycle_id: int) -> lis
 
 def evidence(session: Session, model_id: int, cycle_id: int) -> AnyRow | None:
     own = measurements.c
-    query = (
-        select(own.evidence_inline, own.evidence_file, own.problem)
-        .join(Cycle, _OF_CURRENT_REVISION)
-        .where(own.model_id == model_id, own.cycle_id == cycle_id)
+    query = select(own.evidence_inline, own.evidence_file, own.problem).where(
+        own.model_id == model_id, own.cycle_id == cycle_id
     )
     return session.execute(query).first()
 

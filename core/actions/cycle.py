@@ -1,6 +1,5 @@
 """Why one cycle scored as it did: its ranked channels."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -137,22 +136,19 @@ def _rank(
     errors = np.full((2, len(ids)), np.nan)
     if "regression" in keys:
         healthy = judgement.reference if len(judgement.reference) > 1 else []
-        cycle_ids = list(dict.fromkeys([cycle.id, *healthy]))
-        fields = read_measured(session, judgement.models["regression"], cycle_ids, len(ids)).fields
-        if "error" in fields:
-            errors[:] = (
-                fields["error"][0],
-                known_mean(fields["error"][[own in healthy for own in cycle_ids]], axis=0),
-            )
+        for own, cycle_ids in zip(errors, ([cycle.id], healthy), strict=True):
+            fields = read_measured(
+                session, judgement.models["regression"], cycle_ids, len(ids)
+            ).fields
+            own[:] = known_mean(fields["error"], axis=0) if "error" in fields else np.nan
     # The severity is one of the detectors' scores, unless a limit or a shared shift gave it.
     deciding = (np.array(scores) == severity).argmax(axis=0).tolist()
-    table = np.vstack([severity, errors, scores, shared]).T.tolist()
+    numbers = np.vstack([severity, errors, scores, shared]).T
+    table = np.where(np.isnan(numbers), None, numbers).tolist()  # type: ignore[call-overload]
     ranked = []
     for at in np.argsort(-np.nan_to_num(severity, nan=-np.inf), kind="stable").tolist():
         own = by_id[ids[at]]
-        worst, error, usual, *each, shift = (
-            None if math.isnan(value) else value for value in table[at]
-        )
+        worst, error, usual, *each, shift = table[at]
         cause = "left out" if own.id in left_out else "conditions" if (shift or 0) >= 1 else None
         if (worst or 0) >= 1:
             cause = keys[deciding[at]] if worst in each else cause or Kind.LIMIT.value

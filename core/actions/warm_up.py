@@ -1,5 +1,7 @@
 """Loading slow libraries and compiled kernels before the first click needs them."""
 
+import gc
+
 import numpy as np
 
 from rigwatch.core.cycles import forest
@@ -13,3 +15,5 @@ def warm_up() -> None:
     time_s = np.arange(3.0)
     Cycle.from_columns(Layout(("any",)), time_s, [time_s])
     forest.leaves(forest.single_leaf(), np.zeros((1, 1), dtype=np.float32))
+    # The libraries stay for good, and walking their objects would stall a click now and then.
+    gc.freeze()

@@ -101,6 +101,8 @@ def _for_wandering(rest: np.ndarray, follows: np.ndarray) -> np.ndarray:
                 lasting ** np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
             ).mean()
             factor[alike] = np.sqrt((1 + of_mean) / (1 - of_mean) * (size - 1) / (size + 1))
+            # Nor do such cycles add up, or tell the spread, as well as independent ones.
+            factor[alike] *= 1 + lasting
     return factor
 
 

@@ -211,7 +211,9 @@ def _everywhere(where: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 def _limits(size: np.ndarray, channels: list[Channel]) -> Witness:
     """The limit itself is the variant, so that a tag on one limit does not cover a new one."""
-    lows, highs = np.array([limits_of(channel) for channel in channels]).T
+    limits = np.array([limits_of(channel) for channel in channels])
     scores = (GROSS_SEVERITY * np.abs(np.sign(size))).astype(np.float32)
     kinds = {kind: np.broadcast_to(kind == Kind.LIMIT, size.shape) for kind in Kind}
-    return Witness(scores, {"size": size, "variant": np.where(size > 0, highs, lows)}, kinds)
+    return Witness(
+        scores, {"size": size, "variant": np.where(size > 0, limits[:, 1], limits[:, 0])}, kinds
+    )

@@ -20,8 +20,9 @@ class MeasuredCycles:
 def read_measured(
     session: Session, model_id: int, cycle_ids: Sequence[int], channels: int
 ) -> MeasuredCycles:
-    few = len(cycle_ids) <= 100
-    table = results.measurements_of(session, model_id, cycle_ids if few else None)
+    table = results.measurements_of(
+        session, model_id, min(cycle_ids, default=0), max(cycle_ids, default=0)
+    )
     row_of = {cycle_id: row for row, cycle_id in enumerate(cycle_ids)}
     names = (max(table["fields"].to_pylist(), default="") or "departure").split(",")
     values = np.full((len(names), len(cycle_ids), channels), np.nan, dtype=np.float32)

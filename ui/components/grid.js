@@ -58,7 +58,8 @@ function drawGlyph(context, x, y, size, glyph, theme) {
 class Grid {
   constructor(parent) {
     this.canvas = element("canvas");
-    this.sheet = element("div", {}, this.canvas);
+    this.frames = element("div");
+    this.sheet = element("div", { className: "sheet" }, this.canvas, this.frames);
     const label = "Cycles in time order. Arrow keys choose a cycle; with Shift, a range.";
     this.scroller = element("div", { className: "scroller", tabIndex: 0, role: "application", "aria-label": label }, this.sheet);
     this.tip = element("div", { className: "rw-tip", hidden: true });
@@ -129,13 +130,13 @@ class Grid {
     Object.assign(this.canvas.dataset, { size: this.size, across: this.across, gutter: GUTTER, count: this.count });
     this.context = sizedContext(this.canvas, this.width, this.height);
     this.draw();
+    this.drawChoice();
   }
 
   // Only the rows in view, so that the count of cycles does not matter.
   draw() {
     const { context, size, across } = this;
     const top = this.scroller.scrollTop;
-    const [low, high] = [Math.min(this.chosen, this.end), Math.max(this.chosen, this.end)];
     context.clearRect(0, 0, this.width, this.height);
     const stop = Math.min(this.count, Math.ceil((top + this.height) / size) * across);
     for (let index = Math.floor(top / size) * across; index < stop; index++) {
@@ -145,13 +146,20 @@ class Grid {
         context.fillText(this.columns.first[index], GUTTER - 6, y + size / 2, GUTTER - 6);
       }
       drawGlyph(context, x + size / 2, y + size / 2, size, this.glyph(index), this.theme);
-      if (low <= index && index <= high) {
-        Object.assign(context, { strokeStyle: this.theme.primary, lineWidth: 2 });
-        context.beginPath();
-        context.roundRect(x + 1, y + 1, size - 2, size - 2, 4);
-        context.stroke();
-      }
     }
+  }
+
+  // Frames lie over the canvas, one for each row, so that choosing redraws no glyph.
+  drawChoice() {
+    const { size, across } = this;
+    const [low, high] = [Math.min(this.chosen, this.end), Math.max(this.chosen, this.end)];
+    const frames = [];
+    for (let first = low; first >= 0 && first <= high; first += across - (first % across)) {
+      const count = Math.min(high - first + 1, across - (first % across));
+      const box = { left: GUTTER + (first % across) * size, top: Math.floor(first / across) * size, width: count * size, height: size };
+      frames.push(element("i", { style: Object.entries(box).map(([side, px]) => `${side}: ${px}px`).join(";") }));
+    }
+    this.frames.replaceChildren(...frames);
     this.use.hidden = this.chosen < 0;
     const [first, last] = this.span();
     this.use.textContent = `Use ${first === last ? `cycle ${first}` : `cycles ${first}–${last}`} as reference…`;
@@ -216,7 +224,7 @@ class Grid {
     }
     this.spoken.textContent = this.describe(index).join(". ");
     this.reveal(index);
-    this.draw();
+    this.drawChoice();
   }
 
   press(event) {

@@ -1,10 +1,10 @@
 // Rows are added as the list is scrolled, so that hundreds of channels cost no more than a few.
-const PAGE = 30;
+const PAGE = 20;
 const MARKS = { relevant: "✓", irrelevant: "✕", "defect-sensor": "⊘" };
 const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 function amount(value, unit) {
-  if (value === null) return "–";
+  if (Number.isNaN(value)) return "–";
   const far = value !== 0 && (value < 1e-4 || value >= 1e9);
   return `${far ? value.toExponential(1) : digits.format(value)} ${unit}`;
 }
@@ -49,13 +49,17 @@ class Ranking {
 
   fill(count) {
     const words = this.search.value.toLowerCase().split(/\s+/);
-    const detector = this.order.selectedIndex - 1;
     this.scoreHeader.textContent = this.order.value;
+    const [numbers, width] = [unpack(this.data.numbers), 3 + this.data.detectors.length];
+    const known = (score) => (Number.isNaN(score) ? -Infinity : score);
     this.matches = this.data.rows
-      .map((row) => (detector < 0 ? row : row.with(3, row.at(-1)[detector])))
-      .sort((one, other) => (other[3] ?? -1e39) - (one[3] ?? -1e39))
-      .map((row, at) => [at + 1, ...row])
-      .filter(([, , name, unit]) => words.every((word) => `${name} ${unit}`.toLowerCase().includes(word)));
+      .map(([id, name, unit, cause, tag], at) => {
+        const [error, usual, ...scores] = numbers.subarray(at * width, (at + 1) * width);
+        return { id, name, unit, cause, tag, error, usual, score: scores[this.order.selectedIndex] };
+      })
+      .sort((one, other) => known(other.score) - known(one.score) || 0)
+      .map((row, at) => ({ ...row, rank: at + 1 }))
+      .filter(({ name, unit }) => words.every((word) => `${name} ${unit}`.toLowerCase().includes(word)));
     this.body.replaceChildren();
     this.extend(count);
     if (!this.matches.length) this.body.append(element("tr", {}, element("td", { colSpan: 6, className: "none" }, "No channel matches.")));
@@ -63,12 +67,12 @@ class Ranking {
 
   extend(count) {
     const shown = this.body.children.length;
-    this.body.append(...this.matches.slice(shown, shown + count).map((row) => this.row(...row)));
+    this.body.append(...this.matches.slice(shown, shown + count).map((row) => this.row(row)));
   }
 
-  row(rank, id, name, unit, severity, error, usual, cause, tag) {
+  row({ rank, id, name, unit, score: severity, error, usual, cause, tag }) {
     const bar = element("td", { className: severity >= 1 ? "severity abnormal" : "severity" }, fixed(severity, 1));
-    bar.style.setProperty("--share", `${Math.min(1, Math.max(0, severity)) * 100}%`);
+    bar.style.setProperty("--share", `${Math.min(1, Math.max(0, severity || 0)) * 100}%`);
     const tagButtons = Object.entries(this.data.verdicts).map(([verdict, word]) => {
       const label = `Tag ${name} as ${word.toLowerCase()}`;
       const onclick = (event) => {

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rigwatch.core.actions.cycle import CycleReport
 from rigwatch.core.words import Verdict
-from rigwatch.ui.components import mount
+from rigwatch.ui.components import mount, packed
 from rigwatch.ui.tagging import VERDICT_WORDS
 
 
@@ -22,19 +22,12 @@ def ranking(
         "detectors": list(report.detectors.values()),
         "verdicts": VERDICT_WORDS,
         "rows": [
-            [
-                c.id,
-                c.name,
-                c.unit,
-                c.severity,
-                c.error,
-                c.usual_error,
-                c.cause,
-                tags.get(c.id),
-                c.scores,
-            ]
-            for c in report.channels
+            [own.id, own.name, own.unit, own.cause, tags.get(own.id)] for own in report.channels
         ],
+        "numbers": packed(
+            [(own.error, own.usual_error, own.severity, *own.scores) for own in report.channels],
+            "f4",
+        ),
     }
     mount(
         "ranking",

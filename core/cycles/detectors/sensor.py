@@ -184,7 +184,7 @@ def _rare(extremes: np.ndarray) -> np.ndarray:
     return np.clip(rare, TIMES_THE_WORST * worst, TIMES_THE_WORST**2 * worst)
 
 
-def _limit(worst: np.ndarray, allowance: float) -> np.ndarray:
+def _limit(worst: np.ndarray, allowance: np.ndarray | float) -> np.ndarray:
     """For a share of the cycle, which cannot pass 1: at most halfway from the worst to that."""
     return np.minimum(
         TIMES_THE_WORST * worst + allowance, np.maximum(worst + allowance, (1 + worst) / 2)
