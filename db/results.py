@@ -129,7 +129,7 @@ def stored_values(session: Session, dataset_id: int, position: int) -> "pa.Table
 
 def most_typical(session: Session, cycle_ids: Collection[int]) -> int | None:
     query = select(scores.c.cycle_id).where(scores.c.cycle_id.in_(cycle_ids))
-    return session.scalar(query.order_by(scores.c.severity, scores.c.cycle_id).limit(1))
+    return session.scalar(query.order_by(scores.c.ensemble, scores.c.cycle_id).limit(1))
 
 
 def severity_trends(session: Session, points: int) -> dict[int, list[float | None]]:

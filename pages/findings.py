@@ -56,7 +56,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
     )
     with st.container(width="content"):
-        keep_fresh(list(tests.values()))
+        keep_fresh([tests[only]] if only else list(tests.values()))
 
 
 def in_bulk(ids: list[int], act: Verdict | Step) -> None:

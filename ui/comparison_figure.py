@@ -29,6 +29,7 @@ class _Panel:
     curves: list[_Curve]
     channel: Channel | None = None
     """Set where the panel shows that channel's band and limits."""
+    from_zero: bool = False
 
 
 def time_unit(comparison: Comparison) -> tuple[str, float]:
@@ -63,6 +64,8 @@ def comparison_figure(
             "hoverformat": ".6~g",
         }
         y_axis = {"domain": extents[row], "anchor": f"x{own}", "fixedrange": True, "nticks": 5}
+        if panel.from_zero:
+            y_axis |= {"rangemode": "tozero", "zeroline": True, "zerolinecolor": figures.GREY}
         if at:
             x_axis["matches"] = "x"
         if window_s:
@@ -135,7 +138,14 @@ def _rows(comparison: Comparison) -> list[tuple[int, list[_Panel]]]:
         if channel.id in comparison.differences:
             curve = _Curve(comparison.differences[channel.id], "", figures.BLUE)
             rows.append(
-                (_DIFFERENCE_PX, [_Panel("Difference from the reference cycle", _WHOLE, [curve])])
+                (
+                    _DIFFERENCE_PX,
+                    [
+                        _Panel(
+                            "Difference from the reference cycle", _WHOLE, [curve], from_zero=True
+                        )
+                    ],
+                )
             )
         if reference:
             left = _Panel(healthy[0].name, _LEFT, [estimate(reference, channel.id), *healthy])

@@ -91,6 +91,9 @@ def _search(profile: Profile, guide: Arrays) -> Alignment:
     if abs(offset_s - extra_s) < bin_s / 4 and abs(extra_s) > sample_s / 2:
         offset_s = extra_s
     candidates = [Alignment(float(offset_s)), Alignment(0.0, profile.duration_s / reference_s)]
+    # A shift at the end of the search is no best fit, only the least bad within reach.
+    if abs(offset_s) >= (reach - 0.5) * bin_s and offset_s != extra_s:
+        candidates[0] = Alignment()
     candidates = [own for own in candidates if 1 / LARGEST_STRETCH < own.stretch < LARGEST_STRETCH]
     cost, best = min((misfit(np.array([own.offset_s]), own.stretch)[0], own) for own in candidates)
     moved_s = abs(best.offset_s) + abs(best.stretch - 1) * reference_s

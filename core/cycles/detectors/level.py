@@ -96,7 +96,8 @@ class Level(ProfileDetector):
         scores = (scores - usual) / (1 - usual)
         own = np.where(constant, fields["size"], parts.rest)
         details = fields | {"gross": parts.gross, "own": own, "variant": np.sign(own)}
-        return Weighed(scores, details, shared=parts.shared)
+        shared = _accumulated(parts.shared * np.sign(fields["size"]), len(history.healthy))
+        return Weighed(scores, details, shared=shared)
 
     def describe(self, details: dict[str, float], setting: Setting) -> str:
         size, own = details["size"], details.get("own", details["size"])
