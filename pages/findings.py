@@ -31,8 +31,8 @@ new = sum(own.light is None and not own.seen for own in everything)
 with st.container(horizontal=True, vertical_alignment="center"):
     if lit or new:
         parts = [
-            f"{counted(lit, 'finding')} at red or amber" * bool(lit),
-            f"{new:,} past and not yet seen" * bool(new),
+            f"{counted(lit, 'finding')} at red or amber" if lit else "",
+            f"{new:,} past and not yet seen" if new else "",
         ]
         say(", ".join(filter(None, parts)) + ".", "answer")
     else:

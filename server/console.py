@@ -72,7 +72,7 @@ def _reason(test: dict[str, Any]) -> str:
     notes = [
         *(f"{name} is left out" for name in test["left_out"].values()),
         test["activity"],
-        "Simulated" * test["simulated"],
+        "Simulated" if test["simulated"] else None,
     ]
     return " ".join([test["reason"], *(f"{note}." for note in notes if note)])
 

@@ -80,8 +80,14 @@ def test_a_sensor_fault_is_named_and_is_no_machine_fault(expected):
 def test_a_dead_sensor_spoils_no_other_score(name):
     scores = spoiling(name, setting(slice(None), 0))
     assert [abnormal(scores, kind) for kind in Kind] == [[], [name], [], []]
-    others = [at for at, key in enumerate(DETECTORS) if key != "sensor"]
-    assert not (scores.by_cycle[-1, others] >= 1).any()
+    assert not (np.delete(scores.by_channel[:, -1], LAYOUT.channels.index(name), axis=1) >= 1).any()
+
+
+def test_the_papers_scores_show_a_dead_sensor():
+    by_detector = dict(
+        zip(DETECTORS, spoiling("P_oil", setting(slice(None), 0)).by_cycle[-1], strict=True)
+    )
+    assert min(by_detector["correlation"], by_detector["regression"]) >= 1
 
 
 def test_clipping_reached_by_a_rising_level_is_the_machines_doing_to_the_end():

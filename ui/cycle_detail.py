@@ -114,11 +114,10 @@ def _plots(
 
     figure = comparison_figure(comparison, window_s)
     chart("comparison", figure, f"{title} in cycle {report.number} and in the reference", zoom=zoom)
-    moved = (
-        "The reference is shifted or stretched to line up with this cycle. "
-        * comparison.is_realigned
-    )
-    say(f"{moved}Drag across a plot to zoom in; double-click to see the whole cycle.", "quiet")
+    hint = "Drag across a plot to zoom in; double-click to see the whole cycle."
+    if comparison.is_realigned:
+        hint = f"The reference is shifted or stretched to line up with this cycle. {hint}"
+    say(hint, "quiet")
 
 
 def _overlay_choice(numbers: dict[int, int], other_id: int | None) -> None:

@@ -38,7 +38,7 @@ def choose_test(tests: list[Status]) -> Status:
     st.selectbox(
         "Test",
         by_id,
-        format_func=lambda own: by_id[own].name + " (simulated)" * by_id[own].simulated,
+        format_func=lambda own: by_id[own].name + (" (simulated)" if by_id[own].simulated else ""),
         key="test_choice",
         on_change=switch,
         label_visibility="collapsed",

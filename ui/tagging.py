@@ -23,7 +23,6 @@ _STEP_WORDS = {
     Step.ASSIGN: "Owner",
     Step.COMMENT: "Comment",
     Step.RESOLVE: "Resolved",
-    Step.REPAIR: "Repaired",
 }
 
 
@@ -76,10 +75,10 @@ def show_entry(key: str, test_id: int, entry: Logged) -> None:
         words = f"⚑ {VERDICT_WORDS[entry.act]}{where}"
         if entry.act == Verdict.DEFECT_SENSOR and not entry.channel and not entry.finding:
             words += ", with no channel named"
+    elif entry.act == Step.REPAIR:
+        words = f"Repaired {entry.channel} after cycle {entry.cycle}"
     else:
-        words = _STEP_WORDS[entry.act] + f" {entry.channel} after cycle {entry.cycle}" * (
-            entry.act == Step.REPAIR
-        )
+        words = _STEP_WORDS[entry.act]
     comment = entry.comment or ("nobody" if entry.act == Step.ASSIGN else "")
     words += f"{f': {comment}' if comment else ''} ({entry.user}, {entry.time:%Y-%m-%d %H:%M} UTC)"
     with st.container(horizontal=True, vertical_alignment="center"):

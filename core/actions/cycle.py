@@ -17,7 +17,7 @@ from rigwatch.core.jobs.standing import defect_spells, standing
 from rigwatch.core.signals.calibration import known_mean
 from rigwatch.core.words import Kind, listed
 from rigwatch.db import datasets, logbook, results
-from rigwatch.db.database import Session
+from rigwatch.db.database import AnyRow, Session
 from rigwatch.db.tables import Channel, Cycle, Judgement
 
 # A cycle this much shorter or longer than the reference's gets a note.
@@ -86,20 +86,8 @@ def cycle_report(
                     session, judgement, cycle, by_id, channel_id, ranked.get(channel_id)
                 ):
                     sentences[channel_id] = f"{by_id[channel_id].name} {words}"
-    if scored and scored.severity >= 1:
-        worst = sentences.get(scored.leading_channel_id, "many channels have shifted far together")
-        verdict = f"is abnormal: {worst}"
-    else:
-        shifted = any(own.cause == "conditions" for own in channels)
-        verdict = (
-            "is like the reference" + ", allowing for changed conditions" * shifted
-            if scored
-            else "has no score"
-        )
-    if cycle.id in (judgement.reference if judgement else dataset.reference):
-        verdict = "is part of the reference" + f", but {verdict}" * bool(
-            scored and scored.severity >= 1
-        )
+    in_reference = cycle.id in (judgement.reference if judgement else dataset.reference)
+    verdict = _verdict(scored, sentences, channels, in_reference)
     return CycleReport(
         id=cycle.id,
         number=cycle.number,
@@ -115,6 +103,24 @@ def cycle_report(
         sentences=sentences,
         tags=logged(tags),
     )
+
+
+def _verdict(
+    scored: AnyRow | None,
+    sentences: dict[int, str],
+    channels: list[RankedChannel],
+    in_reference: bool,
+) -> str:
+    if scored and scored.severity >= 1:
+        worst = sentences.get(scored.leading_channel_id, "many channels have shifted far together")
+        return f"is part of the reference, but {worst}" if in_reference else f"is abnormal: {worst}"
+    if in_reference:
+        return "is part of the reference"
+    if not scored:
+        return "has no score"
+    if any(own.cause == Kind.CONDITIONS for own in channels):
+        return "is like the reference, allowing for changed conditions"
+    return "is like the reference"
 
 
 def _is_within(session: Session, cycle: Cycle, first_id: int, last_id: int | None) -> bool:
@@ -189,7 +195,7 @@ def _sentence(
         [by_id[own] for own in judgement.channel_ids],
         judgement.duration_s,
     )
-    return words + ", together with other channels" * (cause == "conditions")
+    return f"{words}, together with other channels" if cause == Kind.CONDITIONS else words
 
 
 def _problems(session: Session, judgement: Judgement, cycle: Cycle) -> list[str]:

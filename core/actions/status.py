@@ -73,11 +73,8 @@ def status(actor: Actor, only: int | None = None) -> list[Status]:
         if dataset.closed_at:
             light, reason = Light.GREY, f"Closed on {dataset.closed_at:%Y-%m-%d}. {reason}"
         elif overdue := _overdue(arrivals.get(dataset.id, [])):
-            light, reason = (
-                (light, f"{reason} {overdue}")
-                if light == Light.RED
-                else (Light.GREY, overdue + f" {reason}" * (light == Light.AMBER))
-            )
+            reason = f"{reason} {overdue}" if light in (Light.RED, Light.AMBER) else overdue
+            light = Light.RED if light == Light.RED else Light.GREY
         found.append(
             Status(
                 id=dataset.id,

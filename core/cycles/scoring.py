@@ -74,7 +74,7 @@ def score(
     """
     shape = next(iter(measured.values()))["departure"].shape
     healthy = baseline_rows(reference, shape[0])
-    distrusted = np.zeros(shape, dtype=bool) if left_out is None else left_out
+    distrusted = tagged = np.zeros(shape, dtype=bool) if left_out is None else left_out
     unreferenced = _too_few_trusted(distrusted, healthy)
     weighed, in_force, by_cycle, by_channel = {}, {}, {}, {}
     # Sensors come first, so that a faulty one can be kept from spoiling any other score.
@@ -110,6 +110,12 @@ def score(
         if (shared := weighed[key].shared) is not None:
             by_kind[Kind.CONDITIONS] = np.fmax(by_kind[Kind.CONDITIONS], shared)
             gross = np.fmax(gross, weighed[key].details["gross"])
+    # The paper's means raise nothing by now, and show a faulty sensor until it is tagged.
+    for key, own in weighed.items():
+        if own.overall is not None and (distrusted != tagged).any():
+            whole = DETECTORS[key].weigh(_history(layout, measured[key], healthy, tagged)).overall
+            assert whole is not None
+            by_cycle[key] = in_force[key].score(np.where(np.isnan(own.overall), np.nan, whole))
     return Scores(
         {key: weighed[key] for key in measured},
         in_force,

@@ -68,11 +68,9 @@ def rule(
         names = listed([own.name for own in blind])
         reason = f"The reference has no healthy readings of {names}; choose a later reference."
         return Ruling(Light.AMBER, reason, cycle_id, blind[0].id)
-    muted = abnormal or any(own.is_open for own in findings)
-    reason = (
-        f"Cycle {number} is like the reference"
-        + ", apart from what was tagged irrelevant" * bool(muted)
-    )
+    reason = f"Cycle {number} is like the reference"
+    if abnormal or any(own.is_open for own in findings):
+        reason += ", apart from what was tagged irrelevant"
     unwatched = [
         evidence.channels[own.channel].name
         for own in abnormal

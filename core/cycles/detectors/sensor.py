@@ -166,7 +166,7 @@ def _symptoms(
             (Symptom.DROPOUTS, np.where(lively & repeated, apart, 0)),
             (
                 Symptom.SATURATED,
-                np.where(moved_there & entered_smoothly & (beyond > -allowance), piled, 0),
+                np.where(moved_there & entered_smoothly, piled, 0),
             ),
             (Symptom.CLIPPED, np.where(moved_there, 0, piled)),
         ):
