@@ -142,11 +142,11 @@ def _rank(
     errors = np.full((2, len(ids)), np.nan)
     if "regression" in keys:
         healthy = judgement.reference if len(judgement.reference) > 1 else []
-        for own, cycle_ids in zip(errors, ([cycle.id], healthy), strict=True):
+        for row, cycle_ids in zip(errors, ([cycle.id], healthy), strict=True):
             fields = read_measured(
                 session, judgement.models["regression"], cycle_ids, len(ids)
             ).fields
-            own[:] = known_mean(fields["error"], axis=0) if "error" in fields else np.nan
+            row[:] = known_mean(fields["error"], axis=0) if "error" in fields else np.nan
     # The severity is one of the detectors' scores, unless a limit or a shared shift gave it.
     deciding = (np.array(scores) == severity).argmax(axis=0).tolist()
     numbers = np.vstack([severity, errors, scores, shared]).T

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from rigwatch.core.actions.cycle import CycleReport
 from rigwatch.core.words import Verdict
 from rigwatch.ui.components import mount, packed
@@ -16,6 +18,7 @@ def ranking(
 ) -> None:
     """`on_tag` gets the ids of the cycle that was on show and of the channel."""
     tags = {own.channel_id: VERDICT_WORDS[Verdict(own.act)] for own in report.tags}
+    numbers = [(own.error, own.usual_error, own.severity, *own.scores) for own in report.channels]
     data = {
         "cycle": report.id,
         "chosen": chosen,
@@ -24,10 +27,7 @@ def ranking(
         "rows": [
             [own.id, own.name, own.unit, own.cause, tags.get(own.id)] for own in report.channels
         ],
-        "numbers": packed(
-            [(own.error, own.usual_error, own.severity, *own.scores) for own in report.channels],
-            "f4",
-        ),
+        "numbers": packed(np.array(numbers, dtype=float), "f4"),
     }
     mount(
         "ranking",
