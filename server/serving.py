@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 from rigwatch.core.errors import InputError
@@ -47,9 +48,12 @@ def serve(home: Home, host: str, port: int | None, demo: bool, browser: bool) ->
         "--logger.hideWelcomeMessage=true",
     ]
     options += [] if port is None else [f"--server.port={port}"]
+    import click
     from streamlit.web import cli
 
-    cli.main(["run", str(SITE_SCRIPT), *options], "streamlit", standalone_mode=False)
+    # Ctrl-C is how a site is meant to be stopped.
+    with suppress(click.Abort):
+        cli.main(["run", str(SITE_SCRIPT), *options], "streamlit", standalone_mode=False)
 
 
 def _check_free(host: str, port: int) -> None:

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -128,6 +129,13 @@ def test_a_killed_site_takes_its_workers_along_and_the_next_finishes_its_jobs(tm
     with serving(home):
         eventually(lambda: not any(test["activity"] for test in tests()))
         assert [(test["cycles"], test["light"] != "grey") for test in tests()] == [(120, True)] * 3
+
+
+def test_ctrl_c_stops_the_site_quietly(tmp_path):
+    with serving(tmp_path / "home") as site:
+        site.send_signal(signal.SIGINT)
+        assert site.wait(60) == 0
+    assert not (tmp_path / "home" / "site.json").exists()
 
 
 def test_help_loads_no_heavy_library():

@@ -46,7 +46,7 @@ def cycle_detail(test_id: int, cycles: CycleScores, default: int | None) -> None
                 on_tag=lambda cycle_id, own, verdict: give_tag(test_id, verdict, cycle_id, own),
             )
             _matrix(test_id, report, names, chosen)
-        with right:
+        with right, explained():
             if chosen:
                 _plots(test_id, report, cycles, chosen, " and ".join(names[own] for own in chosen))
 

@@ -79,7 +79,7 @@ def keep_fresh(shown: list[Status]) -> None:
     """Redraw the page when these tests have new results, and only then."""
 
     def results(tests: list[Status]) -> set[tuple[object, ...]]:
-        return {(own.id, own.judged_at, own.light) for own in tests}
+        return {(own.id, own.judged_at, own.light, own.reason) for own in tests}
 
     now = status(visit.actor(), shown[0].id if len(shown) == 1 else None)
     if results(now) != results(shown):
