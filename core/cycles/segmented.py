@@ -16,6 +16,8 @@ CLEAR_SIGNAL = 3 * SENSOR_ACCURACY
 SMOOTH = 0.02
 # Keeps sums of squares within float32.
 LARGEST_RATIO = 1e6
+# Real rigs wander more than a few consecutive cycles show, whatever the statistics say.
+LEAST_RATIO = 3.0
 
 
 def usual_spread(profiles: Sequence[Profile]) -> np.ndarray:
@@ -63,18 +65,22 @@ def root_mean_square(ratios: np.ndarray) -> np.ndarray:
     return np.sqrt(known_mean(np.clip(ratios, -LARGEST_RATIO, LARGEST_RATIO) ** 2, axis=1))
 
 
-def against_healthy(
-    history: History, name: str, least_ratio: float, modes: np.ndarray | float = 1
-) -> np.ndarray:
+def against_healthy(history: History, name: str, modes: np.ndarray | float = 1) -> np.ndarray:
     """Scores of a field that is in tolerances: 0 at its healthy size, 1 where that is rare."""
     values = history.fields[name]
     healthy = values[history.healthy]
     count = (~np.isnan(healthy)).sum(axis=0)
     usual = np.sqrt(known_mean(healthy**2, axis=0))
     usual[count < LEAST_FOR_VARIATION] = np.nan
-    ratio = np.maximum(critical_ratio(values.shape[1], count - 1, modes), least_ratio)
+    ratio = np.maximum(critical_ratio(values.shape[1], count - 1, modes), LEAST_RATIO)
     threshold = np.maximum(usual, 1) * ratio
     return (values - usual.astype("f4")) / (threshold - usual).astype("f4")
+
+
+def departure_scores(history: History) -> np.ndarray:
+    """Scores of the departure, given in how many ways each channel varies in health."""
+    modes = np.nan_to_num(known_mean(history.fields["modes"][history.healthy], axis=0), nan=1)
+    return against_healthy(history, "departure", modes)
 
 
 def worst_stretch(ratios: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

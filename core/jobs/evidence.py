@@ -12,7 +12,7 @@ from rigwatch.core.findings.patterns import Sign
 from rigwatch.core.jobs.limits import describe_excess, excess, limits_of
 from rigwatch.core.jobs.measured import read_measured
 from rigwatch.core.jobs.planning import layout_of
-from rigwatch.core.jobs.standing import Standing, defect_spells
+from rigwatch.core.jobs.standing import Standing, defect_spells, still_defect
 from rigwatch.core.samples.arrays import Arrays
 from rigwatch.core.words import Kind, Role
 from rigwatch.db import datasets
@@ -181,7 +181,7 @@ def gather(session: Session, dataset: Dataset, judgement: Judgement, now: Standi
     latest = set(
         datasets.summaries_of(session, dataset.id, cycle_ids[-1:])["channel_id"].to_pylist()
     )
-    latest -= {channel_id for channel_id, _, last in defect_spells(now) if last is None}
+    latest -= still_defect(now)
     durations = timeline["duration_s"].to_numpy()[reference]
     return Evidence(
         cycle_ids=cycle_ids,

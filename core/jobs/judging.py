@@ -13,7 +13,7 @@ from rigwatch.core.jobs.planning import Plan
 from rigwatch.core.jobs.raising import raise_findings
 from rigwatch.core.jobs.recording import record_findings
 from rigwatch.core.jobs.ruling import rule
-from rigwatch.core.jobs.standing import defect_spells, standing
+from rigwatch.core.jobs.standing import standing, still_defect
 from rigwatch.core.words import Kind
 from rigwatch.db import logbook, results
 from rigwatch.db.database import Session
@@ -59,9 +59,7 @@ def judge(session: Session, dataset: Dataset, judgement: Judgement) -> None:
         setattr(judgement, name, value)
     judgement.judged_at, judgement.duration_s = now(), evidence.duration_s
     judgement.scales = _scales(evidence.scores) if evidence.scores else {}
-    judgement.left_out = sorted(
-        {channel for channel, _, last in defect_spells(tags) if last is None}
-    )
+    judgement.left_out = sorted(still_defect(tags))
 
 
 def _scales(scores: Scores) -> dict[str, dict[str, float]]:

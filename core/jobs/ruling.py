@@ -12,7 +12,7 @@ import numpy as np
 from rigwatch.core.findings.episodes import Episode
 from rigwatch.core.jobs.evidence import Evidence
 from rigwatch.core.jobs.nuisances import Nuisances
-from rigwatch.core.jobs.standing import Standing, defect_spells
+from rigwatch.core.jobs.standing import Standing, still_defect
 from rigwatch.core.words import DEFAULT_REFERENCE_CYCLES, Kind, Light, listed
 from rigwatch.db.tables import Finding
 
@@ -78,7 +78,7 @@ def rule(
     ]
     if unwatched:
         reason += f"; a sensor fault leaves {listed(unwatched)} unwatched"
-    defect = {channel_id for channel_id, _, last in defect_spells(now) if last is None}
+    defect = still_defect(now)
     repaired = [
         own.name
         for own, is_out in zip(evidence.channels, evidence.left_out[-1], strict=True)

@@ -98,3 +98,8 @@ def defect_spells(now: Standing) -> list[tuple[int, int, int | None]]:
         if tag.act == Verdict.DEFECT_SENSOR and tag.span
         for channel_id in tag.span["channels"]
     ]
+
+
+def still_defect(now: Standing) -> set[int]:
+    """The ids of the channels that were tagged defect and await repair."""
+    return {channel_id for channel_id, _, last in defect_spells(now) if last is None}

@@ -26,8 +26,6 @@ from rigwatch.core.words import quantity
 SEGMENTS = 64
 # As shares of a channel's spread within the cycle: no tolerance is tighter than this.
 LEAST_TOLERANCE = 0.003
-# Real rigs wander more than a few consecutive cycles show, whatever the statistics say.
-LEAST_RATIO = 3.0
 # The error that moving a cycle by part of a bin leaves, as a share of the steps nearby.
 BLUR_ERROR = 0.07
 
@@ -97,10 +95,9 @@ class Shape(ProfileDetector):
         )
 
     def weigh(self, history: History) -> Weighed:
-        modes = np.nan_to_num(known_mean(history.fields["modes"][history.healthy], axis=0), nan=1)
         scores = np.fmax(
-            segmented.against_healthy(history, "departure", LEAST_RATIO, modes),
-            segmented.against_healthy(history, "gain", LEAST_RATIO),
+            segmented.departure_scores(history),
+            segmented.against_healthy(history, "gain"),
         )
         return Weighed(scores, history.fields)
 

@@ -26,7 +26,6 @@ LEAST_TOLERANCE = 0.04
 BLUR_ERROR = 0.25
 # Added before the log, as a share of the channel's spread, so that a still channel stays tame.
 STILLNESS = 0.005
-LEAST_RATIO = 3.0
 # Change from sample to sample depends on the rate, so other rates cannot be compared.
 LARGEST_RATE_CHANGE = 1.3
 
@@ -83,10 +82,7 @@ class Spread(ProfileDetector):
         )
 
     def weigh(self, history: History) -> Weighed:
-        modes = np.nan_to_num(known_mean(history.fields["modes"][history.healthy], axis=0), nan=1)
-        return Weighed(
-            segmented.against_healthy(history, "departure", LEAST_RATIO, modes), history.fields
-        )
+        return Weighed(segmented.departure_scores(history), history.fields)
 
     def describe(self, details: dict[str, float], setting: Setting) -> str:
         return (
